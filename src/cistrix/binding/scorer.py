@@ -1,0 +1,63 @@
+"""What a trained binding model must offer to be saved, applied and explained."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol, Self, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.dna.sequences import Sequences
+
+
+class Scorer(Protocol):
+    """A trained function from sequences to the log-odds of binding."""
+
+    @property
+    def min_length(self) -> int:
+        """The shortest sequence that can be scored. Callers refuse shorter ones."""
+        ...
+
+    def logits(self, sequences: Sequences, device: str = "cpu") -> NDArray[np.float32]:
+        """Return the natural log-odds of binding, shape (n,).
+
+        Lengths may differ, and a sequence's value does not depend on the others in the call.
+        `device` is "cpu" or "cuda". Callers pass at most some tens of megabases at a time.
+        """
+        ...
+
+    def filters(self) -> NDArray[np.float32]:
+        """Return the first layer's weights, shape (filters, width, 4)."""
+        ...
+
+    def filter_effects(self, sequences: Sequences) -> NDArray[np.float32]:
+        """Return each logit minus its value with one filter's output zeroed, shape (n, filters).
+
+        Activation times gradient is close enough where the exact value is costly.
+        """
+        ...
+
+    def state(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """Return the architecture, fit for JSON, and the weights."""
+        ...
+
+    @classmethod
+    def from_state(cls, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
+        """Rebuild a scorer from what `state` returned."""
+        ...
+
+
+@runtime_checkable
+class OneLayer(Protocol):
+    """A scorer that sees a sequence only through the best hit of each filter.
+
+    Its logits are `head(best_hits(sequences, bank()))`, so a substitution can be scored from the
+    few windows that it touches.
+    """
+
+    def bank(self) -> NDArray[np.float32]:
+        """Return the weights given to `best_hits`, shape (filters, width, 5)."""
+        ...
+
+    def head(self, best: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Turn best hits before bias and ReLU, shape (n, filters), into logits, shape (n,)."""
+        ...
