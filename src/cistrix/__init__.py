@@ -1,0 +1,1 @@
+"""From ChIP-seq peaks to motifs, binding models and enhancer-promoter contacts."""

@@ -1,0 +1,1 @@
+"""Models of which sites are bound, their explanation, and variant effects."""

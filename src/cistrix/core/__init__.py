@@ -1,0 +1,1 @@
+"""Errors, messages, threads, caches and atomic writes."""

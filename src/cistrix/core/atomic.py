@@ -1,0 +1,130 @@
+"""Results appear whole or not at all: they are written aside, then renamed."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cistrix.core.errors import InputError
+
+MANIFEST = ".cistrix-files.json"
+"""Lists the files of a folder that cistrix wrote, and so may replace."""
+RECORD = "run.json"
+"""Leaves a folder first and enters it last: a folder that holds it is whole."""
+_PARTIAL = ".cistrix-partial-"
+
+
+def _partial_name() -> str:
+    return _PARTIAL + uuid.uuid4().hex[:12]
+
+
+def _flush(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def atomic_file(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a path to write, with the suffix of ``path``; on success it becomes ``path``."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError("is a folder", path=path, remedy="Name a file to write.")
+    if path.exists() and not path.is_file():  # A pipe or a device must not be renamed over.
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(_partial_name() + path.suffix)
+    try:
+        yield partial
+        _flush(partial)
+        if path.exists():
+            shutil.copymode(path, partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def check_output_folder(path: str | os.PathLike[str], *, force: bool) -> None:
+    """Refuse a place that :func:`output_folder` would refuse, before any work is done."""
+    path = Path(path)
+    if path.exists() and not path.is_dir():
+        raise InputError("is a file, but a folder is to be written", path=path)
+    if not force and path.exists() and any(not _is_partial(entry) for entry in path.iterdir()):
+        raise InputError(
+            "this folder is not empty",
+            path=path,
+            remedy="Name another, or add --force to replace what cistrix wrote there.",
+        )
+
+
+@contextmanager
+def output_folder(path: str | os.PathLike[str], *, force: bool = False) -> Iterator[Path]:
+    """Yield an empty folder to fill; on success its files become those of ``path``.
+
+    With ``force``, the files of an earlier result are removed and all others are left alone.
+    """
+    check_output_folder(path, force=force)
+    path = Path(path).resolve()
+    staging = (path if path.exists() else path.parent) / _partial_name()
+    staging.mkdir(parents=True)
+    try:
+        yield staging
+        files = sorted(f.relative_to(staging).as_posix() for f in staging.rglob("*") if f.is_file())
+        for name in files:
+            _flush(staging / name)
+        if path.exists():
+            check_output_folder(path, force=force)
+            _replace_files(staging, path, files)
+        else:
+            _write_manifest(staging, files)
+            staging.rename(path)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _is_partial(path: Path) -> bool:
+    return path.name.startswith(_PARTIAL)
+
+
+def _write_manifest(folder: Path, files: list[str]) -> None:
+    with atomic_file(folder / MANIFEST) as partial:
+        partial.write_text(json.dumps(files), encoding="utf-8")
+
+
+def _own_files(folder: Path) -> list[str]:
+    """The files in the manifest, less any that lie outside the folder."""
+    try:
+        names = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+        return [name for name in names if (folder / name).resolve().is_relative_to(folder)]
+    except (FileNotFoundError, ValueError, TypeError):
+        return []
+
+
+def _replace_files(staging: Path, folder: Path, files: list[str]) -> None:
+    earlier = _own_files(folder)
+    for name in files:
+        target = folder / name
+        blocked = [p for p in target.parents if p.is_file()]
+        if blocked or target.is_dir() or (name not in earlier and os.path.lexists(target)):
+            raise InputError(
+                "is in the way, and cistrix did not write it",
+                path=blocked[0] if blocked else target,
+                remedy="Move it, or name another output folder.",
+            )
+    # Everything that needs disk space comes before anything is removed.
+    for name in files:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    _write_manifest(staging, files)
+    _write_manifest(folder, sorted({*earlier, *files}))
+    for name in sorted(earlier, key=lambda name: name != RECORD):
+        (folder / name).unlink(missing_ok=True)
+    for name in [*sorted(files, key=lambda name: name == RECORD), MANIFEST]:
+        (staging / name).replace(folder / name)
+    emptied = {folder / parent for name in earlier for parent in Path(name).parents[:-1]}
+    for parent in sorted(emptied, reverse=True):
+        if parent.is_dir() and not any(parent.iterdir()):
+            parent.rmdir()

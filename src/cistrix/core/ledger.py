@@ -1,0 +1,60 @@
+"""What a job read, left out and has to say, for standard error and for ``run.json``."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+
+logger = logging.getLogger("cistrix")
+
+
+@dataclass
+class Ledger:
+    """Everything reported while a :func:`recording` was open."""
+
+    notices: list[str] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    inputs: list[Path] = field(default_factory=list)
+
+
+_open: ContextVar[tuple[Ledger, ...]] = ContextVar("ledgers", default=())
+
+
+@contextmanager
+def recording() -> Iterator[Ledger]:
+    """Collect the notices, counts and inputs of the enclosed code. Recordings may nest."""
+    ledger = Ledger()
+    token = _open.set((*_open.get(), ledger))
+    try:
+        yield ledger
+    finally:
+        _open.reset(token)
+
+
+def notice(text: str) -> None:
+    """Tell the user something that bears on the result, once per recording."""
+    ledgers = _open.get()
+    if not any(text in ledger.notices for ledger in ledgers):
+        logger.warning(text)
+    for ledger in ledgers:
+        if text not in ledger.notices:
+            ledger.notices.append(text)
+
+
+def count(number: int, what: str) -> None:
+    """Report that rows were dropped or changed; ``what`` reads on from the number."""
+    if number:
+        logger.warning(f"{number:,} {what}")
+        for ledger in _open.get():
+            ledger.counts[what] += int(number)
+
+
+def used(path: str | os.PathLike[str]) -> None:
+    """Note an input file, so that its checksum is recorded."""
+    for ledger in _open.get():
+        if Path(path) not in ledger.inputs:
+            ledger.inputs.append(Path(path))

@@ -1,0 +1,3 @@
+"""The version of cistrix."""
+
+VERSION = "0.1.0"

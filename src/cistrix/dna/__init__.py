@@ -1,0 +1,1 @@
+"""Sequences, motifs, intervals, genomes, shuffles, backgrounds and edits."""

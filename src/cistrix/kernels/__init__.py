@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: Numba for the CPU, Triton for the GPU."""

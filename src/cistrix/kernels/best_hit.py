@@ -1,0 +1,250 @@
+"""The best hit of each filter in each sequence: motif fitness, and convolution with max pooling.
+
+Filters are cut into steps of three columns. For each step, a table row per 3-mer holds the partial
+scores of 16 filters, so a window of 24 costs eight vector additions, and the rows without N fit
+in the first-level cache.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.core.threads import spread
+from cistrix.kernels.jit import inline, kernel
+from cistrix.kernels.lanes import load, splat, store, where
+
+LANES = 16
+_STEP = 3
+_ROWS = 5**_STEP
+_PIECE = 2048  # Windows scored at a time; their table rows stay in the cache.
+_BATCH = 32768  # Bases turned into table rows at a time, then shared by all blocks of filters.
+_WORK_PER_THREAD = 400_000  # Vector additions that make a thread worth waking.
+
+
+def best_hits(
+    codes: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    stops: NDArray[np.int64],
+    weights: NDArray[np.floating],
+    widths: NDArray[np.integer] | None = None,
+) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    """Score ``F`` filters on the forward strand of the ``n`` sequences ``codes[start:stop]``.
+
+    ``weights`` is ``(F, W, 5)`` over A, C, G, T and N. Filter ``f`` is its first ``widths[f]``
+    columns (all by default); filters of like width are fastest side by side. Returns the best
+    score and the start of the first window that reaches it, both ``(n, F)``. Where a filter has no
+    window in a sequence they are ``-inf`` and -1.
+    """
+    filters, width, _ = weights.shape
+    blocks = -(-filters // LANES)
+    lane_widths = np.empty(blocks * LANES, np.int32)
+    lane_widths[:filters] = width if widths is None else widths
+    lane_widths[filters:] = lane_widths[filters - 1] if filters else 0
+    tables = _tables(np.ascontiguousarray(weights, np.float32), lane_widths)
+    codes = np.ascontiguousarray(codes, np.uint8)
+    starts, stops = np.ascontiguousarray(starts, np.int64), np.ascontiguousarray(stops, np.int64)
+    n = len(starts)
+    score = np.empty((n, blocks * LANES), np.float32)
+    position = np.empty((n, blocks * LANES), np.int32)
+
+    def work(low: int, high: int) -> None:
+        part = slice(low, high)
+        _scan(codes, starts[part], stops[part], tables, lane_widths, score[part], position[part])
+
+    if n and filters:
+        additions = int(stops.sum() - starts.sum()) * blocks * tables.shape[1]
+        spread(work, n, _WORK_PER_THREAD * n // max(additions, 1))
+    return np.ascontiguousarray(score[:, :filters]), np.ascontiguousarray(position[:, :filters])
+
+
+def best_hits_gradient(
+    codes: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    position: NDArray[np.int32],
+    gradient: NDArray[np.floating],
+    width: int,
+) -> NDArray[np.float32]:
+    """The ``(F, width, 5)`` gradient of the weights, from the ``(n, F)`` gradient of the scores.
+
+    Only each filter's best window counts, so this is also the weighted count of the bases at its
+    sites. Columns past a filter's own width count whatever follows the site in ``codes``.
+    """
+    codes, starts = np.ascontiguousarray(codes, np.uint8), np.ascontiguousarray(starts, np.int64)
+    by_filter = np.ascontiguousarray(position.T, np.int32)
+    amounts = np.ascontiguousarray(gradient.T, np.float32)
+    out = np.empty((len(by_filter), width, 5), np.float32)
+
+    def work(low: int, high: int) -> None:
+        _count(codes, starts, by_filter[low:high], amounts[low:high], out[low:high])
+
+    spread(work, len(out), _WORK_PER_THREAD // max(len(starts) * width // 3, 1))
+    return out
+
+
+@kernel
+def _tables(weights: NDArray[np.float32], widths: NDArray[np.int32]) -> NDArray[np.float32]:
+    """``(blocks, steps, 125, 16)``, aligned to a cache line."""
+    filters, width, _ = weights.shape
+    blocks, steps = len(widths) // LANES, (width + _STEP - 1) // _STEP
+    size = blocks * steps * _ROWS * LANES
+    memory = np.empty(size + LANES, np.float32)
+    skip = (-np.int64(memory.ctypes.data) % 64) // 4
+    tables = memory[skip : skip + size]
+    columns = np.empty((_STEP, 5, LANES), np.float32)
+    row = 0
+    for block in range(blocks):
+        for step in range(steps):
+            for lane in range(LANES):
+                f = block * LANES + lane
+                for k in range(_STEP):
+                    column = step * _STEP + k
+                    used = f < filters and column < widths[f]
+                    for base in range(5):
+                        columns[k, base, lane] = weights[f, column, base] if used else 0.0
+            for a in range(5):
+                for b in range(5, 10):
+                    pair = load(columns, a * LANES, LANES) + load(columns, b * LANES, LANES)
+                    for c in range(10, 15):
+                        store(tables, row * LANES, pair + load(columns, c * LANES, LANES))
+                        row += 1
+    return tables.reshape(blocks, steps, _ROWS, LANES)
+
+
+@inline
+def _index_piece(
+    codes: NDArray[np.uint8], start: int, stop: int, count: int, rows: NDArray[np.uint16]
+) -> None:
+    """The table offsets of ``count`` 3-mers from ``start``, reading A beyond ``stop``."""
+    whole = max(0, min(count, stop - start - 2))
+    bases = codes[start:stop]
+    for p in range(whole):
+        q = np.uint64(p)
+        word = bases[q] * 25 + bases[q + np.uint64(1)] * 5 + bases[q + np.uint64(2)]
+        rows[q] = word * LANES
+    for p in range(whole, count):
+        first = bases[p] if p < len(bases) else 0
+        second = bases[p + 1] if p + 1 < len(bases) else 0
+        rows[p] = (first * 25 + second * 5) * LANES
+
+
+@kernel
+def _scan(
+    codes: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    stops: NDArray[np.int64],
+    tables: NDArray[np.float32],
+    widths: NDArray[np.int32],
+    score: NDArray[np.float32],
+    position: NDArray[np.int32],
+) -> None:
+    blocks, steps = tables.shape[:2]
+    margin = steps * _STEP + 4
+    rows = np.empty(_BATCH + _PIECE + margin, np.uint16)
+    pieces = np.empty((_BATCH // margin + 2, 4), np.int64)  # Sequence, first window, windows, row.
+    narrowest = max(widths.min(), 1)
+    score[:], position[:] = -np.inf, -1
+    sequence = first = 0
+    while sequence < len(starts):
+        queued = filled = 0
+        while sequence < len(starts) and filled < _BATCH:
+            left = stops[sequence] - starts[sequence] - first - narrowest + 1
+            windows = max(0, min(left, _PIECE))
+            start = starts[sequence] + first
+            _index_piece(codes, start, stops[sequence], windows + margin, rows[filled:])
+            pieces[queued, 0], pieces[queued, 1] = sequence, first
+            pieces[queued, 2], pieces[queued, 3] = windows, filled
+            queued, filled = queued + 1, filled + windows + margin
+            first += windows
+            if windows >= left:
+                sequence, first = sequence + 1, 0
+        for block in range(blocks):
+            lanes = widths[block * LANES : (block + 1) * LANES]
+            low, high = lanes.min(), lanes.max()
+            for piece in range(queued):
+                i, begin, windows = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
+                length = stops[i] - starts[i]
+                _scan_piece(
+                    tables,
+                    block * steps * _ROWS * LANES,
+                    (high + _STEP - 1) // _STEP,
+                    rows,
+                    pieces[piece, 3] - begin,
+                    begin,
+                    min(begin + windows, length - low + 1),
+                    length - high,
+                    splat(np.int32(length), LANES) - load(lanes, 0, LANES),
+                    score,
+                    position,
+                    (i * blocks + block) * LANES,
+                )
+
+
+@inline
+def _scan_piece(
+    tables: NDArray[np.float32],
+    table: int,
+    steps: int,
+    rows: NDArray[np.uint16],
+    shift: int,
+    begin: int,
+    end: int,
+    last_for_all: int,
+    last: NDArray[np.int32],
+    score: NDArray[np.float32],
+    position: NDArray[np.int32],
+    slot: int,
+) -> None:
+    """Raise 16 filters' best hits by the windows ``begin`` to ``end``, four windows at a time."""
+    best, best_at = load(score, slot, LANES), load(position, slot, LANES)
+    for p in range(begin, end, 4):
+        s0 = s1 = s2 = s3 = splat(np.float32(0), LANES)
+        for step in range(steps):
+            row, offset = shift + p + step * _STEP, table + step * _ROWS * LANES
+            s0 += load(tables, offset + rows[np.uint64(row)], LANES)
+            s1 += load(tables, offset + rows[np.uint64(row + 1)], LANES)
+            s2 += load(tables, offset + rows[np.uint64(row + 2)], LANES)
+            s3 += load(tables, offset + rows[np.uint64(row + 3)], LANES)
+        if p + 3 > last_for_all:
+            s0, s1 = where(last >= p, s0, -np.inf), where(last >= p + 1, s1, -np.inf)
+            s2, s3 = where(last >= p + 2, s2, -np.inf), where(last >= p + 3, s3, -np.inf)
+        at = splat(np.int32(p), LANES)
+        at0, s0 = where(s1 > s0, at + 1, at), where(s1 > s0, s1, s0)
+        at2, s2 = where(s3 > s2, at + 3, at + 2), where(s3 > s2, s3, s2)
+        at0, s0 = where(s2 > s0, at2, at0), where(s2 > s0, s2, s0)
+        best_at, best = where(s0 > best, at0, best_at), where(s0 > best, s0, best)
+    store(score, slot, best)
+    store(position, slot, best_at)
+
+
+@kernel
+def _count(
+    codes: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    position: NDArray[np.int32],
+    amounts: NDArray[np.float32],
+    out: NDArray[np.float32],
+) -> None:
+    """Sixteen columns at a time, with one running sum per base held in registers."""
+    filters, width, _ = out.shape
+    sums = np.empty((5, LANES), np.float32)
+    end = np.empty(LANES, np.uint8)
+    for f in range(filters):
+        for column in range(0, width, LANES):
+            a = c = g = t = n = splat(np.float32(0), LANES)
+            for i in range(len(starts)):
+                if position[f, i] < 0:
+                    continue
+                at, amount = starts[i] + position[f, i] + column, amounts[f, i]
+                if at + LANES <= len(codes):
+                    bases = load(codes, at, LANES)
+                else:
+                    for k in range(LANES):
+                        end[k] = codes[at + k] if at + k < len(codes) else 4
+                    bases = load(end, 0, LANES)
+                a, c = where(bases == 0, a + amount, a), where(bases == 1, c + amount, c)
+                g, t = where(bases == 2, g + amount, g), where(bases == 3, t + amount, t)
+                n = where(bases == 4, n + amount, n)
+            for base, total in enumerate((a, c, g, t, n)):
+                store(sums, base * LANES, total)
+            for k in range(min(LANES, width - column)):
+                for base in range(5):
+                    out[f, column + k, base] = sums[base, k]

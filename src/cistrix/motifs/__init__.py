@@ -1,0 +1,1 @@
+"""Motif discovery, matching, families, scanning and enrichment."""

@@ -1,0 +1,68 @@
+"""The best site of each motif in each sequence, on either strand."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.dna.motif import UNIFORM, Motif
+from cistrix.dna.sequences import Sequences
+from cistrix.kernels.best_hit import best_hits
+
+N_WEIGHT = -1e6
+"""The score of an N under a motif: no window with one can be the best."""
+
+
+class Sites(NamedTuple):
+    """``(sequences, motifs)`` arrays. Without a window free of N: ``-inf`` and -1."""
+
+    score: NDArray[np.float32]
+    start: NDArray[np.int32]
+    reverse: NDArray[np.bool_]
+
+
+def strand_bank(
+    matrices: Sequence[NDArray[np.floating]],
+) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    """Weights and widths for ``best_hits``: matrix ``m`` at ``2m``, its other strand next."""
+    widths = np.repeat([len(matrix) for matrix in matrices], 2).astype(np.int32)
+    weights = np.zeros((len(widths), widths.max(initial=1), 5), np.float32)
+    weights[:, :, 4] = N_WEIGHT
+    for m, matrix in enumerate(matrices):
+        weights[2 * m, : len(matrix), :4] = matrix
+        weights[2 * m + 1, : len(matrix), :4] = matrix[::-1, ::-1]
+    return weights, widths
+
+
+def best_matrix_sites(matrices: Sequence[NDArray[np.floating]], sequences: Sequences) -> Sites:
+    """As :func:`best_sites`, for ``(width, 4)`` matrices of scores."""
+    order = np.argsort([len(matrix) for matrix in matrices], kind="stable")
+    weights, widths = strand_bank([matrices[m] for m in order])
+    as_given = np.argsort(order)
+    shape = (len(sequences), len(matrices))
+    sites = Sites(np.empty(shape, np.float32), np.empty(shape, np.int32), np.empty(shape, bool))
+    step = max(256, 2**20 // max(len(widths), 1))
+    for low in range(0, len(sequences), step):
+        rows = slice(low, low + step)
+        score, start = best_hits(
+            sequences.codes, sequences.starts[rows], sequences.stops[rows], weights, widths
+        )
+        plus, minus = score[:, ::2], score[:, 1::2]
+        reverse, best = minus > plus, np.maximum(plus, minus)
+        at = start[:, ::2] + reverse * (start[:, 1::2] - start[:, ::2])
+        missing = best < N_WEIGHT / 2
+        best[missing], at[missing] = -np.inf, -1
+        for out, values in zip(sites, (best, at, reverse), strict=True):
+            np.take(values, as_given, axis=1, out=out[rows], mode="clip")
+    return sites
+
+
+def best_sites(
+    motifs: Sequence[Motif],
+    sequences: Sequences,
+    base_frequencies: NDArray[np.float64] | None = None,
+) -> Sites:
+    """The best log-odds score in bits, where its window starts, and on which strand."""
+    frequencies = UNIFORM if base_frequencies is None else base_frequencies
+    return best_matrix_sites([motif.log_odds(frequencies) for motif in motifs], sequences)

@@ -1,0 +1,1 @@
+"""Every job that writes a folder or a report."""
