@@ -1,0 +1,122 @@
+"""The ``cistrix`` command: its subcommands, messages and exit status."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from cistrix.core.errors import InputError
+from cistrix.core.ledger import logger, recording
+from cistrix.core.progress import showing_bars
+from cistrix.core.version import VERSION
+from cistrix.workflows.invocation import command_line
+
+COMMANDS = {
+    "Start here": {
+        "run": "From peaks to motifs, a binding model and a report.",
+        "example": "Write simulated data to try the commands on.",
+    },
+    "Motifs": {
+        "extract": "Cut windows around peaks, and draw their background.",
+        "discover": "Find motifs in peaks.",
+        "match": "Compare motifs with JASPAR or another database.",
+        "scan": "Find every site of some motifs.",
+        "enrich": "Rank known motifs by their enrichment in peaks.",
+        "convert": "Write motifs in another format.",
+    },
+    "Binding": {
+        "train": "Train a binding model.",
+        "predict": "Give each sequence its probability of being bound.",
+        "evaluate": "Score a model on labelled sequences.",
+        "explain": "Show which bases and motifs a model relies on.",
+        "variants": "Predict how variants change binding.",
+        "pretrain": "Train an encoder contrastively.",
+        "similarity": "Describe the similarities of sequence pairs.",
+    },
+    "More": {"study": "Run many data sets, methods and seeds, here or on a cluster."},
+}
+PAIR_COMMANDS = {
+    "train": "Train a model of contacts.",
+    "predict": "Add each pair's probability of contact.",
+    "evaluate": "Cross-validate a model beside its baselines.",
+}
+
+USER_MISTAKE, SYSTEM_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 1, 130, 141
+
+
+def build_app() -> App:
+    """Commands are named by import path, so that only the one that runs is imported."""
+    app = App(
+        "cistrix",
+        help="Motifs, binding models and enhancer-promoter contacts from regulatory DNA.",
+        version=VERSION,
+        help_format="plaintext",
+        default_parameter=Parameter(negative_none=(), negative_iterable=()),
+        group_parameters="Options",
+        result_action="return_int_as_exit_code_else_zero",
+        suppress_keyboard_interrupt=False,
+    )
+    for rank, (title, commands) in enumerate(COMMANDS.items()):
+        group = Group(title, sort_key=rank)
+        for place, (name, summary) in enumerate(commands.items()):
+            app.command(f"cistrix.cli.{name}:{name}", help=summary, group=group, sort_key=place)
+    pairs = App("pairs", help="Enhancer-promoter contacts: train, predict, evaluate.", group=group)
+    for name, summary in PAIR_COMMANDS.items():
+        pairs.command(f"cistrix.cli.pairs:{name}", help=summary)
+    app.command(pairs)
+    app["--help"].group = app["--version"].group = group
+    return app
+
+
+class _StandardError(logging.Handler):
+    """Looks the stream up for each message, since progress bars replace it while they show."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        sys.stderr.write(f"{record.getMessage()}\n")
+
+
+@contextmanager
+def _messages() -> Iterator[None]:
+    handler, level = _StandardError(), logger.level
+    with ExitStack() as stack:
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
+        stack.callback(logger.removeHandler, handler)
+        stack.callback(logger.setLevel, level)
+        stack.enter_context(recording())
+        if sys.stderr.isatty():
+            stack.enter_context(showing_bars())
+        yield
+
+
+def _fail(message: object, status: int) -> int:
+    sys.stderr.write(f"cistrix: {message}\n")
+    return status
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    typed = tuple(sys.argv[1:] if arguments is None else arguments)
+    token = command_line.set(typed)
+    try:
+        with _messages():
+            status = build_app()(typed, print_error=False, exit_on_error=False, verbose=False)
+            sys.stdout.flush()
+            return int(status)
+    except (InputError, CycloptsError) as error:
+        return _fail(error, USER_MISTAKE)
+    except BrokenPipeError:  # The reader, such as head, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return CLOSED_PIPE
+    except OSError as error:
+        mistakes = (FileNotFoundError, FileExistsError, PermissionError, NotADirectoryError)
+        place = f"{error.filename}: " if error.filename else ""
+        status = USER_MISTAKE if isinstance(error, mistakes) else SYSTEM_FAULT
+        return _fail(f"{place}{error.strerror or error}", status)
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+    finally:
+        command_line.reset(token)

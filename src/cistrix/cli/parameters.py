@@ -1,0 +1,37 @@
+"""Parameters that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from cistrix.core.runtime import Runtime
+from cistrix.io.options import WindowOptions
+
+
+def flattened(title: str = "Options") -> Any:
+    """Marks a dataclass whose fields are options: ``Annotated[ScanOptions, flattened()]``."""
+    return Parameter(name="*", group=title)
+
+
+Peaks = Annotated[
+    Path, Parameter(help="Peaks: BED or narrowPeak with --genome, FASTA, or a sequence table.")
+]
+SequencesFile = Annotated[
+    Path, Parameter(help="Sequences: FASTA, a sequence table, or BED with --genome.")
+]
+Data = Annotated[Path, Parameter(help="A table of sequences and labels, or peaks.")]
+Model = Annotated[Path, Parameter(help="A model folder.")]
+MotifSource = Annotated[str, Parameter(help="A motif file, or jaspar, jaspar:fungi and so on.")]
+GenomeFile = Annotated[
+    Path | None, Parameter(help="The genome of the coordinates: FASTA (plain or gzip) or 2bit.")
+]
+OutputFolder = Annotated[Path, Parameter(name=["--output", "-o"], help="The folder to write.")]
+OutputTable = Annotated[
+    Path | None, Parameter(name=["--output", "-o"], help="A file to write, not standard output.")
+]
+Force = Annotated[
+    bool, Parameter(negative="", help="Replace what cistrix wrote to the output folder before.")
+]
+Windows = Annotated[WindowOptions, flattened("Windows and background")]
+RuntimeOptions = Annotated[Runtime, flattened("Runtime")]

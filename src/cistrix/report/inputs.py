@@ -1,0 +1,41 @@
+"""The part of a report that says what went in and what was left out."""
+
+from collections.abc import Sequence
+
+from cistrix.core.ledger import Ledger
+from cistrix.dna.labelled import Labelled
+from cistrix.report.page import Block, Paragraph, Section, Table
+
+BACKGROUNDS = {
+    "genomic": "windows of the genome, clear of the peaks and matched to them in length, GC and, "
+    "where the genome is soft-masked, repeats",
+    "shuffled": "dinucleotide shuffles of the peaks. Any real DNA differs from its shuffles, so "
+    "scores are higher than against a genomic background",
+    "given": "the sequences given as background",
+    "labelled": "the rows labelled as unbound",
+}
+
+
+def inputs_section(
+    ledger: Ledger, data: Labelled | None = None, facts: Sequence[tuple[str, str]] = ()
+) -> Section:
+    """The files read, the sequences used, any further ``facts``, and all that was dropped."""
+    rows = [("Files", ", ".join(path.name for path in ledger.inputs))] if ledger.inputs else []
+    if data is not None:
+        lengths, gc, bound = data.sequences.lengths, data.sequences.gc(), data.labels
+        for title, members in (("Peaks", bound), ("Background", ~bound)):
+            if members.any():
+                low, high = lengths[members].min(), lengths[members].max()
+                size = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+                text = f"{members.sum():,} sequences of {size} bp, {gc[members].mean():.0%} GC"
+                rows.append((title, text))
+        if not bound.all():
+            rows.append(("Kind of background", BACKGROUNDS[data.background]))
+    rows += facts
+    blocks: list[Block] = [Table(["What", "Details"], rows)] if rows else []
+    if ledger.counts:
+        dropped = [(number, what) for what, number in ledger.counts.items()]
+        blocks.append(Table(["Count", "Dropped or changed"], dropped))
+    else:
+        blocks.append(Paragraph("Nothing was dropped or changed."))
+    return Section("Input", [*blocks, *map(Paragraph, ledger.notices)])
