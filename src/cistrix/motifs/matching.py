@@ -1,0 +1,104 @@
+"""Which known motifs a motif resembles."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from cistrix.core.errors import InputError
+from cistrix.core.runtime import Runtime
+from cistrix.dna.motif import Motif
+from cistrix.io.motif_reader import MotifSource, load_motifs
+from cistrix.motifs.known_options import DEFAULT_DATABASE, MatchOptions
+from cistrix.motifs.tomtom import align_motifs
+from cistrix.stats.enrichment import benjamini_hochberg
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NAMING = MatchOptions(q_value=0.1, top=1)
+"""A motif takes the name of its best match if the match is at least this good."""
+
+_PAIRS_AT_ONCE = 2**20
+_COLUMNS = {
+    "query": "str",
+    "target_id": "str",
+    "target_name": "str",
+    "p_value": "float64",
+    "q_value": "float64",
+    "offset": "int64",
+    "overlap": "int64",
+    "strand": "str",
+}
+
+
+class Match(NamedTuple):
+    """A known motif, aligned to a query."""
+
+    target: Motif
+    """On the query's strand: reverse-complemented if `strand` is `-`."""
+    p_value: float
+    q_value: float
+    offset: int
+    """The query's first position lies over this position of `target`; negative if before it."""
+    overlap: int
+    strand: str
+
+
+def match(
+    motifs: MotifSource,
+    *,
+    database: MotifSource = DEFAULT_DATABASE,
+    options: MatchOptions = MatchOptions(),
+    runtime: Runtime = Runtime(),
+) -> "pd.DataFrame":
+    """Compare motifs with a database by Tomtom; the best match of each query comes first.
+
+    The columns are `query, target_id, target_name, p_value, q_value, offset, overlap, strand`.
+    Q-values are Benjamini-Hochberg's, over the database, for each query by itself. The query
+    starts at position `offset` of the target, or of its reverse complement if `strand` is `-`.
+    """
+    import pandas as pd
+
+    runtime.apply()
+    queries = load_motifs(motifs)
+    rows = [
+        (query.id, found.target.id, found.target.name, *found[1:])
+        for query, matches in zip(queries, _matches(queries, database, options), strict=True)
+        for found in matches
+    ]
+    return pd.DataFrame(rows, columns=list(_COLUMNS)).astype(_COLUMNS)
+
+
+def name_motifs(
+    motifs: Sequence[Motif], database: MotifSource = DEFAULT_DATABASE
+) -> list[Match | None]:
+    """Each motif's best match, or `None` if even that has a q-value above 0.1."""
+    return [matches[0] if matches else None for matches in _matches(motifs, database, NAMING)]
+
+
+def _matches(
+    queries: Sequence[Motif], database: MotifSource, options: MatchOptions
+) -> Iterator[list[Match]]:
+    targets = load_motifs(database)
+    if not targets:
+        raise InputError("the database holds no motif")
+    step = max(1, _PAIRS_AT_ONCE // len(targets))
+    for low in range(0, len(queries), step):
+        aligned = align_motifs(queries[low : low + step], targets)
+        q_values = np.exp(benjamini_hochberg(np.log(aligned.p_value)))
+        for q_value, p_value, score, offset, overlap, reverse in zip(
+            q_values, *aligned, strict=True
+        ):
+            kept = np.flatnonzero(q_value <= options.q_value)
+            yield [
+                Match(
+                    targets[t].reverse_complement() if reverse[t] else targets[t],
+                    float(p_value[t]),
+                    float(q_value[t]),
+                    int(offset[t]),
+                    int(overlap[t]),
+                    "-" if reverse[t] else "+",
+                )
+                for t in kept[np.lexsort((-score[kept], p_value[kept]))][: options.top]
+            ]
