@@ -1,0 +1,175 @@
+"""Reads BED, narrowPeak and tables of regions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.core import ledger
+from cistrix.dna.intervals import Intervals
+from cistrix.io import table_values
+from cistrix.io.table_reader import Table
+from cistrix.io.table_values import MISSING, number, numbers
+from cistrix.io.text import excerpt
+
+REGION_COLUMNS = {
+    "chrom": ("chrom", "chr", "chromosome", "seqnames", "seqname", "contig", "chromname"),
+    "start": ("start", "chromstart", "peakstart", "chrstart", "begin", "startposition"),
+    "end": ("end", "chromend", "peakend", "chrend", "stop", "endposition"),
+    "summit": ("summit", "abssummit", "summitoffset", "peaksummit", "peak", "pointsource"),
+    "signal": ("signalvalue", "signal", "foldenrichment", "foldchange", "enrichment"),
+    "score": ("score", "peakscore"),
+    "length": ("length", "width"),
+}
+
+_STRANDS = MISSING | {"+", "*"}
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """The rows of a peak file.
+
+    Attributes:
+        centres: The summit, or the midpoint where there is none.
+        names: Empty where a row has none.
+        strengths: (n, 2) signal and score, NaN where absent.
+    """
+
+    path: Path | None
+    intervals: Intervals
+    centres: NDArray[np.int64]
+    names: NDArray[np.object_]
+    strengths: NDArray[np.float64]
+
+    @classmethod
+    def of(cls, intervals: Intervals) -> Self:
+        """Bare intervals, centred on their midpoints."""
+        n = len(intervals)
+        centres = (intervals.start + intervals.end) // 2
+        return cls(None, intervals, centres, np.full(n, "", object), np.full((n, 2), np.nan))
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["Regions"]) -> Self:
+        return cls(
+            parts[0].path,
+            Intervals.concatenate([part.intervals for part in parts]),
+            np.concatenate([part.centres for part in parts]),
+            np.concatenate([part.names for part in parts]),
+            np.concatenate([part.strengths for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.centres)
+
+
+def has_regions(table: Table) -> bool:
+    """Say whether the header names coordinates, or the second and third columns look like them."""
+    if {"chrom", "start", "end"} <= table.roles.keys():
+        return True
+    digits = [_mostly(table.column(index), lambda cell: cell[:1].isdigit()) for index in (1, 2)]
+    return all(digits) or (any(digits) and table.column(0)[0].lower().startswith("chr"))
+
+
+class RegionReader:
+    """Decides from a table's first batch what its columns mean, then reads every batch alike."""
+
+    def __init__(self, first: Table) -> None:
+        self.roles = roles = {"chrom": 0, "start": 1, "end": 2}
+        if not roles.keys() <= first.roles.keys() or all(
+            first.roles[role] == index for role, index in roles.items()
+        ):
+            roles |= _positional_roles(first)
+        roles |= first.roles
+        if "summit" in first.roles and not _is_numeric(first, roles["summit"]):
+            roles.setdefault("name", roles.pop("summit"))  # A column called 'peak' may name them.
+        spans = table_values.intervals(first, roles["chrom"], roles["start"], roles["end"])
+        self._shift = int(
+            "length" in roles
+            and bool(np.all(numbers(first, roles["length"]) == spans.end - spans.start + 1))
+            and bool(spans.start.min() > 0)
+        )
+        if self._shift:
+            ledger.notice(
+                "The lengths in the table show that it counts from 1; that is allowed for."
+            )
+        self._absolute_summits = False
+        if "summit" in roles and "summit" in first.roles:
+            summits = numbers(first, roles["summit"])
+            self._absolute_summits = bool(np.any(summits > spans.end - spans.start + 1)) and bool(
+                np.mean((summits >= spans.start) & (summits <= spans.end)) > 0.5
+            )
+
+    def read(self, table: Table) -> Regions:
+        roles = self.roles
+        spans = table_values.intervals(table, roles["chrom"], roles["start"], roles["end"])
+        spans = Intervals(spans.chrom, spans.start - self._shift, spans.end)
+        centres = (spans.start + spans.end) // 2
+        if "summit" in roles:
+            offsets = self._summit_offsets(table, spans)
+            centres = np.where(offsets >= 0, spans.start + offsets, centres)
+        cells = table.column(roles["name"]) if "name" in roles else [""] * len(table)
+        names = np.array(["" if cell == "." else cell for cell in cells], object)
+        strengths = np.full((len(table), 2), np.nan)
+        for index, role in enumerate(("signal", "score")):
+            if role in roles:
+                strengths[:, index] = numbers(table, roles[role])
+        return Regions(table.path, spans, centres, names, strengths)
+
+    def _summit_offsets(self, table: Table, spans: Intervals) -> NDArray[np.int64]:
+        """Return each summit's distance from the start, or -1."""
+        cells, values = table.column(self.roles["summit"]), numbers(table, self.roles["summit"])
+        absent = values == -1
+        for row in np.flatnonzero(np.isnan(values)):
+            absent[row] = cells[row].lower() in MISSING
+        offsets = values - self._shift - spans.start if self._absolute_summits else values
+        inside = (
+            (offsets >= 0) & (offsets <= spans.end - spans.start) & (offsets == offsets.round())
+        )
+        if not (absent | inside).all():
+            row = int((absent | inside).argmin())
+            raise table.error(
+                row,
+                f"the summit, {excerpt(cells[row])}, is not a position within the peak",
+                "Give its distance from the start, or -1 to use the midpoint.",
+            )
+        if inside.any():
+            ledger.count(int(absent.sum()), "peaks without a summit centred on their midpoint")
+        return np.where(absent, -1, offsets).astype(np.int64)
+
+
+def _positional_roles(table: Table) -> dict[str, int]:
+    """Give the columns after the third their meaning in BED and narrowPeak, where they fit it."""
+    named = set(table.roles.values())
+    stranded = _mostly(table.column(5), lambda cell: cell.lower() in _STRANDS)
+    scored = stranded and all(_is_numeric(table, index) for index in (6, 7, 8))
+    scored = scored and not _has_blocks(table)
+    fitting = {"name": (3, True), "score": (4, True), "signal": (6, scored)}
+    fitting["summit"] = (9, scored and _is_numeric(table, 9))
+    return {
+        role: index
+        for role, (index, fits) in fitting.items()
+        if fits and index < len(table.columns) and index not in named
+    }
+
+
+def _has_blocks(table: Table) -> bool:
+    """Recognise BED9 and BED12, whose seventh and eighth columns are coordinates."""
+    start, end, thick_start, thick_end = (numbers(table, index) for index in (1, 2, 6, 7))
+    thick = (start <= thick_start) & (thick_start <= thick_end) & (thick_end <= end)
+    sizes = zip(table.column(9), table.column(10), strict=True)
+    blocks = all(cells and number(n) == len(cells.strip(",").split(",")) for n, cells in sizes)
+    return blocks or bool(thick.all() and len(table.columns) != 10)
+
+
+def _is_numeric(table: Table, index: int) -> bool:
+    return _mostly(
+        table.column(index), lambda cell: cell.lower() in MISSING or not np.isnan(number(cell))
+    )
+
+
+def _mostly(cells: list[str], test: Callable[[str], bool]) -> bool:
+    sample = cells[:200]
+    return 2 * sum(map(test, sample)) >= len(sample)

@@ -1,0 +1,30 @@
+"""Opens a genome file, telling its format by its content."""
+
+from pathlib import Path
+
+from cistrix.core import ledger
+from cistrix.core.errors import InputError
+from cistrix.dna.genome import Genome
+from cistrix.io.genome_fasta import open_fasta_genome
+from cistrix.io.genome_twobit import TwoBitGenome, is_twobit
+from cistrix.io.text import FilePath, open_binary
+
+GenomeSource = FilePath | Genome
+
+
+def open_genome(source: GenomeSource) -> Genome:
+    """Open FASTA, compressed FASTA or 2bit. Nothing is written beside the file."""
+    if isinstance(source, Genome):
+        ledger.used(source.path)
+        return source
+    path = Path(source)
+    if path.is_fifo() or path.is_char_device():
+        raise InputError(
+            "a genome cannot come from a pipe, since it is read out of order",
+            path=path,
+            remedy="Name the file itself; it may be compressed.",
+        )
+    with open_binary(path) as file:
+        start = file.read(4)
+    ledger.used(path)
+    return TwoBitGenome(path) if is_twobit(start) else open_fasta_genome(path)

@@ -1,0 +1,25 @@
+"""How large an input may be. Each limit is far above real use; docs/inputs.md lists them."""
+
+MAX_LINE = 1 << 24
+"""Characters in a line of text. The sequence lines of a FASTA file are exempt."""
+
+MAX_NAME = 1000
+"""Characters in the name of a sequence or region."""
+
+MAX_COLUMNS = 1000
+"""Columns in a table."""
+
+MAX_ROWS = 10_000_000
+"""Sequences or table rows held in memory at once."""
+
+MAX_BASES = 1_000_000_000
+"""Bases held in memory at once."""
+
+MAX_WIDTH = 100_000
+"""Bases in a window around a peak."""
+
+MAX_EXPANSION = 200
+"""Characters of text per byte of compressed file, once past EXPANSION_GRACE characters."""
+
+EXPANSION_GRACE = 1 << 25
+"""Characters read before MAX_EXPANSION applies: a genome may open with 20 Mb of N."""

@@ -1,0 +1,137 @@
+"""The one place where a user's text file is opened."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from io import BufferedReader
+from itertools import chain
+from pathlib import Path
+from typing import TextIO
+
+from xopen import xopen
+
+from cistrix.core import ledger
+from cistrix.core.errors import InputError
+from cistrix.io.limits import EXPANSION_GRACE, MAX_EXPANSION, MAX_LINE
+
+FilePath = str | os.PathLike[str]
+
+BLOCK = 1 << 20
+"""Characters read at a time."""
+
+
+class TextFile:
+    """Decoded text, read once from the start, so a pipe serves as well as a file.
+
+    Attributes:
+        path: The file, for messages.
+        head: Its first block, to tell the format by. Looking at it consumes nothing.
+    """
+
+    def __init__(self, path: Path, raw: BufferedReader, stream: TextIO) -> None:
+        self.path = path
+        self._raw = raw
+        self._stream = stream
+        self._characters = 0
+        self.head = self._read()
+
+    def blocks(self) -> Iterator[str]:
+        """Yield the text in pieces that may end anywhere. Every line end is a line feed."""
+        return chain([self.head], iter(self._read, ""))
+
+    def __iter__(self) -> Iterator[str]:
+        """Yield each line, blank ones too, without its line end."""
+        return chain.from_iterable(self._line_blocks())
+
+    def _line_blocks(self) -> Iterator[list[str]]:
+        rest, done = "", 0
+        for block in self.blocks():
+            lines = block.split("\n")
+            lines[0] = rest + lines[0]
+            if len(lines[0]) > MAX_LINE:
+                raise InputError(
+                    f"the line is longer than the limit of {MAX_LINE:,} characters",
+                    path=self.path,
+                    line=done + 1,
+                )
+            rest = lines.pop()
+            done += len(lines)
+            yield lines
+        if rest:
+            yield [rest]
+
+    def _read(self) -> str:
+        try:
+            block = self._stream.read(BLOCK)
+        except UnicodeDecodeError as error:
+            raise _not_text(self.path, error.object) from None
+        except EOFError:
+            raise InputError(
+                "the compressed file is truncated", path=self.path, remedy="Copy or fetch it again."
+            ) from None
+        except Exception as error:  # Each decompressor behind xopen has its own error class.
+            raise InputError(
+                f"the file is damaged or unreadable ({error})", path=self.path
+            ) from None
+        if "\0" in block:
+            raise _not_text(self.path, block.encode())
+        self._characters += len(block)
+        if (
+            self._characters > EXPANSION_GRACE
+            and self._raw.seekable()
+            and self._characters > MAX_EXPANSION * self._raw.tell()
+        ):
+            raise InputError(
+                f"the file expands more than the limit of {MAX_EXPANSION} times, as no real data does",
+                path=self.path,
+                remedy="If it is what you meant, decompress it first.",
+            )
+        return block
+
+
+@contextmanager
+def open_text(path: FilePath, *, allow_empty: bool = False) -> Iterator[TextFile]:
+    """Open UTF-8 text, compressed or not, and note it as an input of the current job.
+
+    Whatever goes wrong while reading it is raised as an InputError.
+    """
+    path = Path(path)
+    with ExitStack() as stack:
+        raw = stack.enter_context(open_binary(path))
+        # xopen would trust a name ending in .gz over the content; a descriptor has no name.
+        nameless = stack.enter_context(open(raw.fileno(), "rb", closefd=False))
+        stream = stack.enter_context(xopen(nameless, encoding="utf-8-sig", threads=0))
+        text = TextFile(path, nameless, stream)
+        if not allow_empty and len(text.head) < BLOCK and not text.head.strip():
+            once = None if raw.seekable() else "A pipe can be read only once; save it as a file."
+            raise InputError("the file is empty", path=path, remedy=once)
+        if raw.seekable():
+            ledger.used(path)
+        yield text
+
+
+def open_binary(path: Path) -> BufferedReader:
+    """Open a file for reading, or say why that cannot be done."""
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise InputError(f"cannot open it: {error.strerror}", path=path) from None
+
+
+def excerpt(text: str) -> str:
+    """Quote a user's text in a message: short, and with control characters spelled out."""
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def _not_text(path: Path, start: bytes) -> InputError:
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")):
+        return InputError("the text is UTF-16", path=path, remedy="Save it as UTF-8.")
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return InputError(
+            "this is a workbook or a zip archive, not text",
+            path=path,
+            remedy="Save the sheet as CSV UTF-8, or unpack the archive.",
+        )
+    if b"\0" in start:
+        return InputError("this is a binary file, not UTF-8 text", path=path)
+    return InputError("the text is not UTF-8", path=path, remedy="Save it as UTF-8.")
