@@ -186,7 +186,7 @@ def coordinates_in_names(sequences: Sequences) -> Intervals | None:
         return None
     chrom, start, end = zip(*fields, strict=True)
     ends, lengths = np.array(end), sequences.lengths
-    if not np.isin(lengths - (ends - np.array(start)), (0, 1)).all():
+    if np.abs(ends - np.array(start) - lengths).max() > 1:  # Some count from 1.
         return None
     return Intervals(np.array(chrom, object), ends - lengths, ends)
 
