@@ -1,0 +1,1 @@
+"""The default binding model: a kernel machine blended with small seeded networks."""

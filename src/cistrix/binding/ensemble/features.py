@@ -1,0 +1,120 @@
+"""Dense features of a sequence: best hits of known motifs, and base composition."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.core.threads import map_threads
+from cistrix.dna.motif import Motif
+from cistrix.dna.sequences import Sequences
+from cistrix.kernels.best_hit import best_hits
+from cistrix.kernels.word_table import count_words
+from cistrix.motifs.sites import strand_bank
+
+Floats = NDArray[np.float32]
+
+_HIT_BITS = 5.0  # A best hit counts by how far it passes this score.
+_PSEUDO_SHARE = 0.005  # Added to every probability, so that one mismatch costs at most 8 bits.
+_BANDWIDTH = 0.7  # Of the Gaussian kernel on composition, in standard deviations.
+_BLOCK_BASES = 100_000
+_BLOCK_ROWS = 2048
+
+
+def by_blocks(
+    function: Callable[[Sequences], Floats], sequences: Sequences, columns: int
+) -> Floats:
+    """Fill ``(n, columns)`` on the thread pool, from blocks that do not depend on the threads."""
+    out = np.empty((len(sequences), columns), np.float32)
+    block = sequences.starts // _BLOCK_BASES + np.arange(len(sequences)) // _BLOCK_ROWS
+    bounds = [*np.unique(block, return_index=True)[1].tolist(), len(sequences)]
+
+    def fill(index: int) -> None:
+        low, high = bounds[index : index + 2]
+        offsets = sequences.offsets[low : high + 1]
+        codes = sequences.codes[offsets[0] : offsets[-1]]
+        out[low:high] = function(Sequences(codes, offsets - offsets[0], sequences.names[low:high]))
+
+    map_threads(fill, range(len(bounds) - 1))
+    return out
+
+
+@dataclass(frozen=True, eq=False)
+class KnownMotifs:
+    """Log-odds matrices in bits, one after another in `columns`, narrowest first."""
+
+    columns: Floats
+    widths: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, motifs: Sequence[Motif]) -> Self:
+        ordered = sorted(motifs, key=lambda motif: motif.width)
+        shares = np.concatenate([motif.probabilities for motif in ordered]) + _PSEUDO_SHARE
+        columns = np.log2(4 * shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+        return cls(columns, np.array([motif.width for motif in ordered], np.int32))
+
+    @cached_property
+    def matrices(self) -> list[Floats]:
+        return np.split(self.columns, np.cumsum(self.widths)[:-1])
+
+    @cached_property
+    def _bank(self) -> tuple[Floats, NDArray[np.int32]]:
+        return strand_bank(self.matrices)
+
+    def hits(self, sequences: Sequences) -> Floats:
+        """The bits by which each motif's best hit passes the threshold, shape (n, motifs)."""
+        score, _ = best_hits(sequences.codes, sequences.starts, sequences.stops, *self._bank)
+        best = np.maximum(score[:, ::2], score[:, 1::2])
+        best -= _HIT_BITS
+        return np.maximum(best, 0, out=best)
+
+
+@dataclass(frozen=True, eq=False)
+class Composition:
+    """The frequencies of words of one to three bases, and waves over them."""
+
+    mean: Floats
+    deviation: Floats
+    directions: Floats
+    phases: Floats
+
+    @classmethod
+    def of(cls, sequences: Sequences, waves: int, rng: np.random.Generator) -> Self:
+        """Standardise on `sequences`, and draw random Fourier features of a Gaussian kernel."""
+        roots = _root_frequencies(sequences)
+        # Each word length weighs the same in the distance between two sequences.
+        weights = np.concatenate([np.full(len(_one_strand(k)), 0.5**k) for k in (1, 2, 3)])
+        directions = rng.normal(size=(len(weights), waves)) * weights[:, None] * _BANDWIDTH
+        phases = rng.uniform(0, 2 * np.pi, waves)
+        mean, deviation = roots.mean(axis=0, dtype=float), roots.std(axis=0, dtype=float) + 1e-3
+        return cls(*(part.astype(np.float32) for part in (mean, deviation, directions, phases)))
+
+    def standard(self, sequences: Sequences) -> Floats:
+        """Standard scores of the 44 words that differ on both strands, shape (n, 44)."""
+        return (_root_frequencies(sequences) - self.mean) / self.deviation
+
+    def waves(self, standard: Floats) -> Floats:
+        """Features whose products approximate the Gaussian kernel, shape (n, waves)."""
+        angles = standard @ self.directions
+        angles += self.phases
+        return np.cos(angles, out=angles)
+
+
+def _root_frequencies(sequences: Sequences) -> Floats:
+    parts = []
+    for length in (1, 2, 3):
+        counts = count_words(sequences.codes, sequences.offsets, length)
+        total = counts.sum(axis=1, keepdims=True)
+        shares = np.where(total > 0, counts / np.maximum(total, 1), np.float32(0.25**length))
+        parts.append(np.sqrt(shares[:, _one_strand(length)]))
+    return np.hstack(parts)
+
+
+@cache
+def _one_strand(length: int) -> NDArray[np.intp]:
+    """The words that sort no later than their reverse complements."""
+    words = np.arange(4**length)
+    return np.flatnonzero(words <= words[::-1].reshape((4,) * length).T.ravel())

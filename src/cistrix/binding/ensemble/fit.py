@@ -1,0 +1,153 @@
+"""Train the ensemble: a kernel machine, one network for each fold, and their calibrated blend."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.binding.ensemble.features import Composition, KnownMotifs, by_blocks
+from cistrix.binding.ensemble.machine import FeatureKernel, fit_dual, sigmoid
+from cistrix.binding.ensemble.model import Ensemble, serial_blas
+from cistrix.binding.ensemble.network import Network
+from cistrix.binding.ensemble.recipe import Recipe
+from cistrix.binding.ensemble.seeds import as_filter, motif_seeds, word_seeds
+from cistrix.binding.ensemble.words import WordKernel
+from cistrix.core.progress import stage
+from cistrix.core.runtime import Runtime
+from cistrix.core.threads import map_threads
+from cistrix.dna.labelled import Labelled
+from cistrix.io.motif_reader import load_motifs
+from cistrix.stats.splits import folds
+
+Floats = NDArray[np.float32]
+
+_SEED_ROWS = 8192
+
+
+class Fit(NamedTuple):
+    """The model, and each training row's log-odds from members that did not train on it."""
+
+    model: Ensemble
+    machine_logits: NDArray[np.float64]
+    network_logits: NDArray[np.float64]
+    logits: NDArray[np.float64]
+
+
+def fit_ensemble(
+    data: Labelled, runtime: Runtime, *, checkpoint: Path | None = None, recipe: Recipe = Recipe()
+) -> Ensemble:
+    """Train the default binding model. The networks resume from the folder `checkpoint`."""
+    return cross_fit(data, runtime, checkpoint=checkpoint, recipe=recipe).model
+
+
+def cross_fit(
+    data: Labelled, runtime: Runtime, *, checkpoint: Path | None = None, recipe: Recipe = Recipe()
+) -> Fit:
+    """As `fit_ensemble`, with the out-of-fold predictions that set the blend."""
+    rng = runtime.rng("ensemble")
+    fold = folds(data, recipe.folds, rng)
+    sequences, labels = data.sequences, data.labels
+    with serial_blas():
+        stage("Fitting gapped k-mers, known motifs and composition")
+        motifs = KnownMotifs.of(load_motifs(recipe.database))
+        composition = Composition.of(sequences, recipe.waves, rng)
+        standard = composition.standard(sequences)
+        hits = FeatureKernel(
+            by_blocks(motifs.hits, sequences, len(motifs.widths)), recipe.motif_variance
+        )
+        waves = FeatureKernel(composition.waves(standard), recipe.composition_variance)
+        words = [
+            WordKernel(sequences, *settings)
+            for settings in (
+                (recipe.word_length, recipe.word_bases, recipe.word_variance, 0.0),
+                (
+                    recipe.central_length,
+                    recipe.central_bases,
+                    recipe.central_variance,
+                    recipe.central_spread,
+                ),
+            )
+            if settings[2]
+        ]
+        # No row is in the last fold, so that fit sees them all.
+        *partial, (dual, intercept, _) = map_threads(
+            lambda k: fit_dual([*words, hits, waves], labels, fold != k), range(recipe.folds + 1)
+        )
+        machine_logits = np.stack([logits for *_, logits in partial])[fold, np.arange(len(data))]
+        networks, network_logits = _fit_networks(
+            data, fold, motifs, hits.features, standard, recipe, runtime, checkpoint
+        )
+        held_out = np.stack([machine_logits, network_logits, np.ones(len(data))], axis=1)
+        blend = _blend(held_out, labels)
+        machine_weight, network_weight, offset = blend.tolist()
+        dual *= machine_weight
+        motif_weights, wave_weights = hits.weights(dual), waves.weights(dual)
+        centring = float(hits.mean @ motif_weights + waves.mean @ wave_weights)
+        model = Ensemble(
+            intercept=float(offset + machine_weight * intercept - centring),
+            tables=tuple(kernel.table(dual) for kernel in words),
+            motifs=motifs,
+            motif_weights=motif_weights,
+            composition=composition,
+            wave_weights=wave_weights,
+            networks=networks,
+            network_weight=network_weight / recipe.folds,
+        )
+        return Fit(model, machine_logits, network_logits, held_out @ blend)
+
+
+def _fit_networks(
+    data: Labelled,
+    fold: NDArray[np.int64],
+    motifs: KnownMotifs,
+    hits: Floats,
+    standard: Floats,
+    recipe: Recipe,
+    runtime: Runtime,
+    checkpoint: Path | None,
+) -> tuple[tuple[Network, ...], NDArray[np.float64]]:
+    """A network for each fold, seeded and trained without it, and their logits on those folds."""
+    logits = np.zeros(len(data))
+    if not recipe.widths:
+        return (), logits
+    from cistrix.binding.ensemble.training import train_member
+    from cistrix.learn.device import resolve_device
+
+    device = resolve_device(runtime.device)
+    stage(f"Training {recipe.folds} networks")
+    networks = []
+    for k in range(recipe.folds):
+        rng, used = runtime.rng(f"ensemble network {k}"), fold != k
+        rows = np.flatnonzero(used)
+        sample = rng.permutation(rows)[:_SEED_ROWS]
+        known = motif_seeds(hits[sample], data.labels[sample], recipe.filters // 2)
+        matrices = [motifs.matrices[m] for m in known]
+        matrices += word_seeds(data.sequences, data.labels, used, recipe.filters - len(known))
+        width = recipe.widths[k % len(recipe.widths)]
+        seeds = np.stack([as_filter(matrix, width) for matrix in matrices])
+        folder = None if checkpoint is None else checkpoint / f"network{k}"
+        label = f"Network {k + 1} of {recipe.folds}"
+        network = train_member(data, standard, rows, seeds, recipe, rng, device, folder, label)
+        logits[~used] = network.logits(data.sequences.take(~used), standard[~used])
+        networks.append(network)
+    return tuple(networks), logits
+
+
+def _blend(columns: NDArray[np.float64], labels: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Logistic regression on the members' logits and a constant.
+
+    A weak prior draws the members' weights to a half, which keeps them finite when the classes
+    separate. They stay positive, so a member that does worse than chance is not turned over.
+    """
+    from scipy.optimize import minimize
+
+    prior = np.array([0.5, 0.5, 0.0])
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits, excess = columns @ weights, weights - prior
+        value = (np.logaddexp(0, logits) - labels * logits).sum() + excess @ excess / 2
+        return value, (sigmoid(logits) - labels) @ columns + excess
+
+    bounds = [(0.05, None), (0.05, None), (None, None)]
+    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -1,0 +1,78 @@
+"""Logistic regression with a sum of kernels, none of which is ever held as a matrix."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+_INTERCEPT_VARIANCE = 0.1
+_TOLERANCE = 1e-3  # Stop when a step gains less than this share of all that was gained.
+_MOST_STEPS = 100
+_NEWTON_STEPS = 4
+
+
+class Kernel(Protocol):
+    def times(self, dual: Floats) -> Floats:
+        """The kernel matrix of the training rows times a vector."""
+        ...
+
+
+class FeatureKernel:
+    """The products of dense features, which it centres in place, scaled to `variance`."""
+
+    def __init__(self, features: Floats, variance: float) -> None:
+        self.mean = features.mean(axis=0, dtype=float).astype(np.float32)
+        features -= self.mean
+        self.features = features
+        squares = np.einsum("ij,ij->i", features, features).mean(dtype=float)
+        self._gain = np.float32(variance / max(squares, 1.0))
+
+    def weights(self, dual: Floats) -> Floats:
+        """The weight of each centred feature."""
+        return dual @ self.features * self._gain
+
+    def times(self, dual: Floats) -> Floats:
+        return self.features @ self.weights(dual)
+
+
+def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.floating]:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def fit_dual(
+    kernels: Sequence[Kernel], labels: NDArray[np.bool_], used: NDArray[np.bool_]
+) -> tuple[Floats, float, NDArray[np.float64]]:
+    """Fit to the `used` rows; return the dual weights, the intercept and every row's log-odds.
+
+    Minimises the log loss plus half the squared norm of the function, by conjugate gradients
+    (Polak-Ribiere) in the kernels' own geometry. A step costs one product with each kernel.
+    """
+    prior = float(np.log(labels[used].sum() / (~labels[used]).sum()))
+    logits = np.full(len(labels), prior)
+    dual, direction, change, last = np.zeros((4, len(labels)))
+    last_norm, gained = np.inf, 0.0
+    for _ in range(_MOST_STEPS):
+        gradient = (sigmoid(logits) - labels) * used + dual
+        single = gradient.astype(np.float32)
+        image = np.full(len(labels), _INTERCEPT_VARIANCE * gradient.sum())
+        for kernel in kernels:
+            image += kernel.times(single)
+        momentum = max(0.0, (gradient - last) @ image / last_norm)
+        last, last_norm = gradient, gradient @ image
+        direction, change = momentum * direction - gradient, momentum * change - image
+        if not (last_norm > 0 and direction @ change > 0):
+            break
+        step = 0.0
+        for _ in range(_NEWTON_STEPS):
+            bound = sigmoid(logits + step * change)
+            slope = ((bound - labels) * used + dual + step * direction) @ change
+            step -= slope / ((bound * (1 - bound) * used * change + direction) @ change)
+        dual, logits = dual + step * direction, logits + step * change
+        gain = -0.5 * step * (gradient @ change)
+        gained += gain
+        if gain < _TOLERANCE * gained:
+            break
+    return dual.astype(np.float32), prior + _INTERCEPT_VARIANCE * dual.sum(), logits

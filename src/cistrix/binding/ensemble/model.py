@@ -1,0 +1,113 @@
+"""A trained ensemble: scoring, and the arrays that store it."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, fields
+from functools import cache
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
+
+from cistrix.binding.ensemble.features import Composition, KnownMotifs, by_blocks
+from cistrix.binding.ensemble.network import THIRDS, Network
+from cistrix.binding.ensemble.words import word_scores
+from cistrix.dna.sequences import Sequences
+
+Floats = NDArray[np.float32]
+
+_controller = cache(ThreadpoolController)
+
+
+def serial_blas() -> AbstractContextManager[Any]:
+    """Keep matrix products on their caller's thread, so that sums do not depend on the cores."""
+    return _controller().limit(limits=1, user_api="blas")
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """A calibrated log-odds that is a sum of terms, each the same on both strands."""
+
+    intercept: float
+    tables: tuple[Floats, ...]
+    """Values of words; see `kernels.word_table`."""
+    motifs: KnownMotifs
+    motif_weights: Floats
+    composition: Composition
+    wave_weights: Floats
+    networks: tuple[Network, ...]
+    network_weight: float
+    """Of each network's output."""
+
+    @property
+    def min_length(self) -> int:
+        return THIRDS
+
+    def logits(self, sequences: Sequences, device: str = "cpu") -> Floats:
+        """The log-odds of binding. They are table look-ups, made on the CPU for any `device`."""
+        with serial_blas():
+            return by_blocks(self._logits, sequences, 1)[:, 0]
+
+    def filters(self) -> Floats:
+        """The filters of all networks, with zeros on both sides of the narrower ones."""
+        banks = [network.weights["filters"] for network in self.networks]
+        margins = [(max(other.shape[1] for other in banks) - bank.shape[1]) // 2 for bank in banks]
+        pairs = zip(banks, margins, strict=True)
+        return np.concatenate([np.pad(bank, ((0, 0), (m, m), (0, 0))) for bank, m in pairs])
+
+    def filter_effects(self, sequences: Sequences) -> Floats:
+        """Each logit minus its value with one filter's output zeroed, shape (n, filters)."""
+        with serial_blas():
+            return by_blocks(self._effects, sequences, len(self.filters()))
+
+    def state(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        header = {
+            "intercept": self.intercept,
+            "tables": len(self.tables),
+            "networks": len(self.networks),
+            "network_weight": self.network_weight,
+        }
+        parts: dict[str, Mapping[str, NDArray[Any]]] = {
+            "words": {str(i): table for i, table in enumerate(self.tables)},
+            "motifs": _arrays(self.motifs),
+            "composition": _arrays(self.composition),
+            "weights": {"motifs": self.motif_weights, "waves": self.wave_weights},
+            **{f"network{i}": network.weights for i, network in enumerate(self.networks)},
+        }
+        return header, {f"{p}.{name}": a for p, part in parts.items() for name, a in part.items()}
+
+    @classmethod
+    def from_state(cls, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
+        def part(prefix: str) -> dict[str, NDArray[Any]]:
+            return {k.removeprefix(prefix): a for k, a in arrays.items() if k.startswith(prefix)}
+
+        return cls(
+            intercept=header["intercept"],
+            tables=tuple(arrays[f"words.{i}"] for i in range(header["tables"])),
+            motifs=KnownMotifs(**part("motifs.")),
+            motif_weights=arrays["weights.motifs"],
+            composition=Composition(**part("composition.")),
+            wave_weights=arrays["weights.waves"],
+            networks=tuple(Network(part(f"network{i}.")) for i in range(header["networks"])),
+            network_weight=header["network_weight"],
+        )
+
+    def _logits(self, sequences: Sequences) -> Floats:
+        standard = self.composition.standard(sequences)
+        total = self.motifs.hits(sequences) @ self.motif_weights + self.intercept
+        total += self.composition.waves(standard) @ self.wave_weights
+        for table in self.tables:
+            total += word_scores(table, sequences)
+        for network in self.networks:
+            total += self.network_weight * network.logits(sequences, standard)
+        return total[:, None]
+
+    def _effects(self, sequences: Sequences) -> Floats:
+        standard = self.composition.standard(sequences)
+        effects = np.hstack([network.effects(sequences, standard) for network in self.networks])
+        return effects * np.float32(self.network_weight)
+
+
+def _arrays(part: KnownMotifs | Composition) -> dict[str, NDArray[Any]]:
+    return {field.name: getattr(part, field.name) for field in fields(part)}

@@ -1,0 +1,53 @@
+"""The settings of the ensemble."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """One set of values for all data, chosen by cross-validation.
+
+    Users do not change them; the ablation benchmark and the tests do. A part's variance is the
+    prior variance of its share of the log-odds, and zero leaves the part out.
+    """
+
+    word_length: int = 10
+    """The span of a gapped k-mer."""
+    word_bases: int = 6
+    """The bases of a gapped k-mer that are not gaps."""
+    word_variance: float = 1.0
+    """Of the gapped k-mers, wherever they lie."""
+    central_length: int = 6
+    """The span of a gapped k-mer that is tied to its position."""
+    central_bases: int = 4
+    """Its bases that are not gaps."""
+    central_spread: float = 12.0
+    """The standard deviation, in bases, of the bell that weighs positions around the centre."""
+    central_variance: float = 0.3
+    """Of the gapped k-mers that are tied to their position."""
+    database: str = "jaspar"
+    """The known motifs."""
+    motif_variance: float = 0.6
+    """Of the known motifs' best hits."""
+    waves: int = 256
+    """The random Fourier features of base composition."""
+    composition_variance: float = 0.4
+    """Of those features."""
+    folds: int = 5
+    """The folds of cross-validation; each trains one network."""
+    widths: tuple[int, ...] = (13, 19)
+    """The odd filter widths that the networks take in turn; none leaves the networks out."""
+    filters: int = 64
+    """The filters of a network. Half start from known motifs and half from enriched words."""
+    hidden: int = 64
+    """The hidden units of a network."""
+    dropout: float = 0.3
+    """The share of pooled filter outputs that training hides."""
+    epochs: int = 10
+    """The passes over a fold's rows."""
+    rate: float = 5e-3
+    """The highest learning rate."""
+    weight_decay: float = 0.5
+    """AdamW's weight decay."""
+    seed_norm: float = 1.5
+    """The Euclidean norm of a filter when training starts."""

@@ -1,0 +1,100 @@
+"""The gapped k-mer kernel, applied to all training sequences at once.
+
+The kernel of two words depends only on how many bases they differ in, so the Walsh-Hadamard
+transform diagonalises it (Ghandi, Mohammad-Noori and Beer, "Robust k-mer frequency estimation
+using gapped k-mers", give the eigenvalues). Multiplying a vector by the kernel matrix is then:
+count words into a table, transform, scale, transform back, and read the table. That is linear in
+the number of sequences, and the last table is the trained model.
+"""
+
+from functools import cache, reduce
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.dna.sequences import Sequences
+from cistrix.kernels.word_table import add_words, read_words
+
+Floats = NDArray[np.float32]
+
+_BELL_REACH = 2  # Standard deviations on either side of the centre that get slots.
+_RADIX_BITS = 5  # Hadamard factors of 32 x 32 are the fastest matrix products.
+
+
+def word_scores(table: Floats, sequences: Sequences) -> Floats:
+    """Each sequence's share of the log-odds under a trained table."""
+    length = table.shape[1].bit_length() // 2
+    sums = read_words(sequences.codes, sequences.offsets, length, table)
+    return sums * _length_scale(sequences, length, len(table))
+
+
+class WordKernel:
+    """Gapped k-mers of `bases` bases within `length`, scaled to `variance` on random DNA.
+
+    With a `spread`, two words count only at the same distance from the centres of their
+    sequences, weighted by a bell of that standard deviation.
+    """
+
+    def __init__(
+        self, sequences: Sequences, length: int, bases: int, variance: float, spread: float = 0
+    ) -> None:
+        self._sequences, self._length = sequences, length
+        reach = round(_BELL_REACH * spread)
+        bell = np.exp(-((np.arange(-reach, reach + 1) / (spread or 1)) ** 2))
+        self._gain = np.outer(variance * bell / bell.sum(), _spectrum(length, bases)).astype("f4")
+        self._scale = _length_scale(sequences, length, len(bell))
+        self._words = word_scores(np.ones_like(self._gain), sequences)
+
+    def times(self, dual: Floats) -> Floats:
+        """The kernel matrix times `dual`."""
+        scores = word_scores(self._uncentred_table(dual), self._sequences)
+        return scores - self._words * self._per_word(scores)
+
+    def table(self, dual: Floats) -> Floats:
+        """The table whose `word_scores` are `times(dual)`."""
+        table = self._uncentred_table(dual)
+        return table - self._per_word(word_scores(table, self._sequences))
+
+    def _per_word(self, scores: Floats) -> np.float32:
+        """The mean value of a training word. Taking it off makes length alone worth nothing."""
+        return np.float32(scores.sum() / max(self._words.sum(), 1))
+
+    def _uncentred_table(self, dual: Floats) -> Floats:
+        amounts = (dual - self._per_word(dual * self._words)) * self._scale
+        table = np.zeros_like(self._gain)
+        add_words(self._sequences.codes, self._sequences.offsets, self._length, amounts, table)
+        table = _walsh_hadamard(table)
+        table *= self._gain
+        return _walsh_hadamard(table)
+
+
+def _length_scale(sequences: Sequences, length: int, slots: int) -> Floats:
+    """One over the root of the number of words on both strands that can share a slot."""
+    words = np.maximum(sequences.lengths - length + 1, 1) if slots == 1 else np.ones(len(sequences))
+    return ((2 * words) ** -0.5).astype(np.float32)
+
+
+def _spectrum(length: int, bases: int) -> NDArray[np.float64]:
+    """The kernel's eigenvalue for each Walsh function, without the constant, summing to one."""
+    digit = np.array([0, 1, 1, 1], np.uint8)
+    order = reduce(np.add.outer, [digit] * length).ravel()
+    by_order = [comb(length - m, bases - m) if 0 < m <= bases else 0 for m in range(length + 1)]
+    spectrum = np.array(by_order, float)[order]
+    return spectrum / spectrum.sum()
+
+
+def _walsh_hadamard(table: Floats) -> Floats:
+    """Transform each row. Each product mixes the lowest bits of the index and rotates them up."""
+    rows, size = table.shape
+    bits = size.bit_length() - 1
+    passes = -(-bits // _RADIX_BITS)
+    for turn in range(passes):
+        factor = _hadamard((bits + turn) // passes)
+        table = factor @ table.reshape(rows, -1, len(factor)).transpose(0, 2, 1)
+    return table.reshape(rows, size)
+
+
+@cache
+def _hadamard(bits: int) -> Floats:
+    return reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * bits)
