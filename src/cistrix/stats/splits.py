@@ -88,6 +88,12 @@ def folds(
     for label in np.flatnonzero(sizes.sum(axis=0)):
         if np.count_nonzero(sizes[:, label]) < k:
             raise _too_few(bool(label), k)
+    return deal_groups(groups, data.labels, k, rng)
+
+
+def deal_groups(groups: Rows, labels: NDArray[np.bool_], k: int, rng: np.random.Generator) -> Rows:
+    """The fold of each row. Largest first, each group goes where its classes are scarcest."""
+    sizes = _class_sizes(groups, labels)
     order = rng.permutation(len(sizes))
     order = order[np.argsort(-sizes[order].sum(axis=1), kind="stable")]
     load = [[0, 0] for _ in range(k)]
