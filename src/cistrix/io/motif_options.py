@@ -1,5 +1,6 @@
-"""The motif formats that can be written, in a module light enough for `--help`."""
+"""The formats in which motifs and their hits are written; light enough for `--help`."""
 
 from typing import Literal
 
 MotifFormat = Literal["meme", "jaspar", "homer", "transfac"]
+HitFormat = Literal["tsv", "bed"]

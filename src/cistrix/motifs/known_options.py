@@ -2,12 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 from cistrix.core.errors import InputError
 
 DEFAULT_DATABASE = "jaspar"
-HitFormat = Literal["tsv", "bed"]
 
 
 def _check_probability(name: str, value: float) -> None:
