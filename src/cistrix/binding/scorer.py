@@ -14,7 +14,7 @@ class Scorer(Protocol):
 
     @property
     def min_length(self) -> int:
-        """The shortest sequence that can be scored. Callers refuse shorter ones."""
+        """The shortest sequence that can be scored. Callers pad shorter ones with N."""
         ...
 
     def logits(self, sequences: Sequences, device: str = "cpu") -> NDArray[np.float32]:

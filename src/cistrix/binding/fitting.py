@@ -1,0 +1,126 @@
+"""Training a binding model of any kind."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.binding.baselines import choose_baselines, sample_classes
+from cistrix.binding.checkpoint_key import keyed_folder
+from cistrix.binding.contrastive.encoder import Encoder, load_encoder
+from cistrix.binding.filter_motifs import profile_filters
+from cistrix.binding.lengths import refuse_long
+from cistrix.binding.model import BindingModel, pad
+from cistrix.binding.network_options import FILTER_WIDTH
+from cistrix.binding.options import TrainOptions
+from cistrix.binding.scorer import Scorer
+from cistrix.core.errors import InputError
+from cistrix.core.ledger import count
+from cistrix.core.runtime import Runtime
+from cistrix.dna.labelled import Labelled
+from cistrix.dna.motif import Motif
+from cistrix.io.motif_reader import load_motifs
+from cistrix.stats.seen import Fingerprint, fingerprint
+from cistrix.stats.splits import hold_out
+
+_PROFILE_ROWS = 1000  # Of each class.
+
+
+def fit_model(
+    data: Labelled,
+    options: TrainOptions = TrainOptions(),
+    runtime: Runtime = Runtime(),
+    checkpoint: Path | None = None,
+    *,
+    motifs: Sequence[Motif] = (),
+) -> BindingModel:
+    """Train on all of ``data``, or on its ``train_share``.
+
+    Args:
+        checkpoint: A folder for the state of training, which the caller removes. A later call
+            with the same data, options and seed carries on from it.
+        motifs: The candidates for the single-motif baseline; by default, the options' database.
+    """
+    runtime.apply()
+    refuse_long(data.sequences, None)
+    if options.train_share < 1:
+        left_out, kept = hold_out(data, options.train_share, runtime.rng("train share"))
+        count(len(left_out), "rows left out by --train-share")
+        data = data.take(kept)
+    candidates = motifs or load_motifs(options.database)
+    baselines = choose_baselines(data, candidates, runtime.rng("baselines"))
+    record = _record(options, runtime)
+    encoder = None if options.encoder is None else load_encoder(options.encoder)
+    if checkpoint is not None:
+        settings = [options.chosen_method, record, runtime.device]
+        checkpoint = keyed_folder(checkpoint, settings, _identity(data, encoder))
+    scorer = _fit_scorer(data, options, encoder, runtime, checkpoint)
+    seen = fingerprint(data.sequences)
+    if encoder is not None:
+        seen = Fingerprint(*map(np.union1d, seen, encoder.seen))
+    sample = sample_classes(data, _PROFILE_ROWS, runtime.rng("filter profile")).sequences
+    lengths = data.sequences.lengths
+    return BindingModel(
+        scorer,
+        options.chosen_method,
+        record,
+        window=int(np.median(lengths)),
+        length_range=(int(lengths.min()), int(lengths.max())),
+        background=data.background,
+        rows=len(data),
+        positive_share=float(data.labels.mean()),
+        seen=seen,
+        baselines=baselines,
+        filters=profile_filters(scorer, pad(sample, scorer.min_length)),
+    )
+
+
+def _fit_scorer(
+    data: Labelled,
+    options: TrainOptions,
+    encoder: Encoder | None,
+    runtime: Runtime,
+    checkpoint: Path | None,
+) -> Scorer:
+    method = options.chosen_method
+    if method == "ensemble":
+        from cistrix.binding.ensemble.fit import fit_ensemble
+
+        return fit_ensemble(data, runtime, checkpoint=checkpoint)
+    from cistrix.binding.network_training import fit_network
+
+    short = int((data.sequences.lengths < FILTER_WIDTH).sum())
+    if 2 * short > len(data):
+        raise InputError(
+            f"most sequences are shorter than the {FILTER_WIDTH} bases that {method} needs",
+            remedy="Give longer ones, or use --method ensemble.",
+        )
+    count(short, f"training rows padded with N to the filters' width, {FILTER_WIDTH}")
+    data = replace(data, sequences=pad(data.sequences, FILTER_WIDTH))
+    return fit_network(
+        data, method, options.network, runtime, encoder=encoder, checkpoint=checkpoint
+    )
+
+
+def _record(options: TrainOptions, runtime: Runtime) -> dict[str, Any]:
+    """The options that bear on the model, as plain values."""
+    record: dict[str, Any] = {"seed": runtime.seed, "train_share": options.train_share}
+    if options.chosen_method != "ensemble":
+        record["network"] = asdict(options.network)
+    if options.encoder is not None:
+        from_file = isinstance(options.encoder, str | os.PathLike)
+        record["encoder"] = Path(options.encoder).name if from_file else "given in memory"
+    return record
+
+
+def _identity(data: Labelled, encoder: Encoder | None) -> list[NDArray[Any]]:
+    """Every array that bears on the trained weights."""
+    arrays: list[NDArray[Any]] = [data.sequences.codes, data.sequences.offsets]
+    arrays += [data.labels, data.origin]
+    if data.sequences.intervals is not None:
+        arrays += data.sequences.intervals.on_one_axis()
+    return arrays if encoder is None else [*arrays, encoder.weights, encoder.bias]

@@ -1,0 +1,97 @@
+"""Training a model and scoring it on rows that it never saw."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.binding.fitting import fit_model
+from cistrix.binding.model import BindingModel
+from cistrix.binding.options import TrainOptions
+from cistrix.binding.performance import ENOUGH_POSITIVES, Performance, score_model
+from cistrix.core.ledger import notice
+from cistrix.core.progress import stage
+from cistrix.core.runtime import Runtime
+from cistrix.dna.labelled import Labelled
+from cistrix.dna.motif import Motif
+from cistrix.stats.seen import Seen
+from cistrix.stats.splits import Split, folds, split_test
+
+_FOLDS = 5
+
+
+class Scored(NamedTuple):
+    """``model.held_out`` is ``performance.metrics()``."""
+
+    model: BindingModel
+    performance: Performance
+
+
+def fit_and_score(
+    data: Labelled,
+    options: TrainOptions = TrainOptions(),
+    runtime: Runtime = Runtime(),
+    checkpoint: Path | None = None,
+    *,
+    split: Split | None = None,
+    motifs: Sequence[Motif] = (),
+) -> Scored:
+    """Train on one side of a split and score on the other.
+
+    If the test side has fewer than 50 bound rows, all rows are cross-validated instead, and the
+    model returned is trained on all of them.
+
+    Args:
+        split: The test split, if it was made earlier.
+        motifs: Candidates for the single-motif baseline, found on the training side. They have
+            seen most rows of any fold, so cross-validation takes the options' database.
+    """
+    split = split or split_test(data, runtime.rng("test split"))
+    positives = int(data.labels[split.test].sum())
+    if positives >= ENOUGH_POSITIVES:
+        model = fit_model(data.take(split.train), options, runtime, checkpoint, motifs=motifs)
+        performance = score_model(model, data.take(split.test), runtime, split.description)
+    else:
+        notice(
+            f"A test split would hold only {positives} bound rows, so the model is "
+            "cross-validated instead, and its score is underpowered."
+        )
+        performance = _cross_validate(data, options, runtime, checkpoint)
+        stage("Training on all rows")
+        model = fit_model(data, options, runtime, checkpoint, motifs=motifs)
+    return Scored(replace(model, held_out=performance.metrics()), performance)
+
+
+def _cross_validate(
+    data: Labelled, options: TrainOptions, runtime: Runtime, checkpoint: Path | None
+) -> Performance:
+    fold = folds(data, _FOLDS, runtime.rng("cross-validation"))
+    parts = []
+    for held in range(_FOLDS):
+        stage(f"Cross-validating: fold {held + 1} of {_FOLDS}")
+        model = fit_model(data.take(fold != held), options, runtime, checkpoint)
+        parts.append(score_model(model, data.take(fold == held), runtime))
+    names = list(dict.fromkeys(part.motif for part in parts))
+    return Performance(
+        np.concatenate([part.labels for part in parts]),
+        np.concatenate([part.logits for part in parts]),
+        {
+            name: np.concatenate([_quantiles(part.baselines[name]) for part in parts])
+            for name in parts[0].baselines
+        },
+        Seen(*np.concatenate([part.seen for part in parts], axis=1)),
+        " or ".join(names),
+        data.background,
+        f"{_FOLDS}-fold cross-validation that keeps related sequences together",
+        cross_validated=True,
+    )
+
+
+def _quantiles(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Mid-ranks from 0 to 1, since each fold chooses its own motif, with its own scale."""
+    ordered = np.sort(scores)
+    ranks = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
+    return ranks / (2 * len(scores))

@@ -1,0 +1,154 @@
+"""A trained binding model, and its folder."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cistrix.binding.baselines import Baselines
+from cistrix.binding.filter_motifs import FilterProfile
+from cistrix.binding.options import Method
+from cistrix.binding.scorer import Scorer
+from cistrix.core.errors import InputError
+from cistrix.core.runtime import Runtime
+from cistrix.dna.labelled import BackgroundKind
+from cistrix.dna.motif import Motif
+from cistrix.dna.sequences import N, Sequences, offsets_of
+from cistrix.io.sources import batch_slices
+from cistrix.io.store import read_store, write_store
+from cistrix.stats.seen import Fingerprint
+
+_STEM, _KIND, _VERSION = "model", "binding model", 1
+_WEIGHTS = "weights."
+
+
+@dataclass(frozen=True, eq=False)
+class BindingModel:
+    """A scorer, with what it takes to apply it, judge it and explain it."""
+
+    scorer: Scorer
+    method: Method
+    options: Mapping[str, Any]
+    """The options and the seed that it was trained with."""
+    window: int
+    """The median length of the training rows: the width cut around summits and variants."""
+    length_range: tuple[int, int]
+    background: BackgroundKind
+    rows: int
+    positive_share: float
+    """The share of bound training rows, which the probabilities presuppose."""
+    seen: Fingerprint
+    baselines: Baselines
+    filters: FilterProfile
+    held_out: Mapping[str, Any] | None = None
+    """The metrics of the test split, if training set one aside."""
+
+    def __repr__(self) -> str:
+        return f"<BindingModel {self.method}, from {self.rows:,} sequences of {self.window} bp>"
+
+    def logits(self, sequences: Sequences, runtime: Runtime = Runtime()) -> NDArray[np.float32]:
+        """The natural log-odds of binding. A GPU is used only if it is asked for by name."""
+        sequences = pad(sequences, self.scorer.min_length)
+        device = "cuda" if runtime.device == "cuda" else "cpu"
+        logits = np.empty(len(sequences), np.float32)
+        for rows in batch_slices(sequences.lengths) if len(sequences) else ():
+            offsets = sequences.offsets[rows.start : rows.stop + 1]
+            codes = sequences.codes[offsets[0] : offsets[-1]]
+            part = Sequences(codes, offsets - offsets[0], sequences.names[rows])
+            logits[rows] = self.scorer.logits(part, device)
+        return logits
+
+    def probabilities(
+        self, sequences: Sequences, runtime: Runtime = Runtime()
+    ) -> NDArray[np.float64]:
+        """The probability of binding; NaN for a sequence with no known base."""
+        return np.where(is_blank(sequences), np.nan, probability(self.logits(sequences, runtime)))
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write ``model.json`` and ``model.safetensors``."""
+        architecture, weights = self.scorer.state()
+        if not all(np.isfinite(array).all() for array in weights.values()):
+            raise InputError("training diverged: the model's weights are not finite")
+        motif = self.baselines.motif
+        header = {
+            **{name: getattr(self, name) for name in _PLAIN},
+            "length_range": self.length_range,
+            "baselines": {
+                "motif": {"id": motif.id, "name": motif.name, "sites": motif.sites},
+                "gc_sign": self.baselines.gc_sign,
+            },
+            "architecture": architecture,
+        }
+        arrays = {
+            **{_WEIGHTS + name: array for name, array in weights.items()},
+            "seen.whole": self.seen.whole,
+            "seen.words": self.seen.words,
+            "baselines.motif": motif.probabilities,
+            "baselines.base_frequencies": self.baselines.base_frequencies,
+            "filters.counts": self.filters.counts,
+            "filters.effects": self.filters.effects,
+        }
+        write_store(folder, _STEM, _KIND, _VERSION, header, arrays)
+
+
+_PLAIN = ("method", "options", "window", "background", "rows", "positive_share", "held_out")
+ModelSource = str | os.PathLike[str] | BindingModel
+
+
+def load_model(source: ModelSource) -> BindingModel:
+    """Read a model folder, or the one within the output of ``run``."""
+    if isinstance(source, BindingModel):
+        return source
+    folder = Path(source)
+    if (folder / _STEM).is_dir() and not (folder / f"{_STEM}.json").exists():
+        folder /= _STEM
+    header, arrays = read_store(folder, _STEM, _KIND, _VERSION)
+    weights = {k.removeprefix(_WEIGHTS): a for k, a in arrays.items() if k.startswith(_WEIGHTS)}
+    chosen = header["baselines"]
+    motif = Motif(**chosen["motif"], probabilities=arrays["baselines.motif"])
+    return BindingModel(
+        _scorer_type(header["method"]).from_state(header["architecture"], weights),
+        **{name: header[name] for name in _PLAIN},
+        length_range=tuple(header["length_range"]),
+        seen=Fingerprint(arrays["seen.whole"], arrays["seen.words"]),
+        baselines=Baselines(motif, arrays["baselines.base_frequencies"], chosen["gc_sign"]),
+        filters=FilterProfile(arrays["filters.counts"], arrays["filters.effects"]),
+    )
+
+
+def _scorer_type(method: Method) -> type[Scorer]:
+    if method == "ensemble":
+        from cistrix.binding.ensemble.model import Ensemble
+
+        return Ensemble
+    from cistrix.binding.network import NetworkScorer
+
+    return NetworkScorer
+
+
+def probability(logits: ArrayLike) -> NDArray[np.float64]:
+    """The logistic function, in double precision so that confident calls keep their order."""
+    return np.exp(-np.logaddexp(0, -np.asarray(logits, np.float64)))
+
+
+def is_blank(sequences: Sequences) -> NDArray[np.bool_]:
+    """Which sequences are empty or all N."""
+    blank, filled = np.ones(len(sequences), bool), sequences.lengths > 0
+    blank[filled] = np.minimum.reduceat(sequences.codes, sequences.starts[filled]) == N
+    return blank
+
+
+def pad(sequences: Sequences, length: int) -> Sequences:
+    """Centre any shorter sequence among N."""
+    lengths = sequences.lengths
+    if lengths.min(initial=length) >= length:
+        return sequences
+    offsets = offsets_of(np.maximum(lengths, length))
+    shifts = offsets[:-1] + np.maximum(length - lengths, 0) // 2 - sequences.starts
+    codes = np.full(offsets[-1], N, np.uint8)
+    codes[np.arange(len(sequences.codes)) + np.repeat(shifts, lengths)] = sequences.codes
+    return replace(sequences, codes=codes, offsets=offsets)

@@ -1,0 +1,92 @@
+"""A model's scores on labelled rows, beside the baselines'."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.binding.model import BindingModel, probability
+from cistrix.core.runtime import Runtime
+from cistrix.dna.labelled import BackgroundKind, Labelled
+from cistrix.stats.metrics import auprc, auroc, auroc_interval, classification_metrics
+from cistrix.stats.seen import Seen, seen_before
+
+ENOUGH_POSITIVES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """One entry of each array for each row that was scored."""
+
+    labels: NDArray[np.bool_]
+    logits: NDArray[np.float32]
+    baselines: dict[str, NDArray[np.float64]]
+    """The scores of ``best_motif`` and ``gc``."""
+    seen: Seen
+    motif: str
+    """The name of the best single motif."""
+    background: BackgroundKind
+    split: str | None = None
+    """In words, how the rows were held out, if cistrix did that."""
+    cross_validated: bool = False
+
+    @property
+    def underpowered(self) -> bool:
+        return self.cross_validated or int(self.labels.sum()) < ENOUGH_POSITIVES
+
+    def metrics(self) -> dict[str, Any]:
+        """The content of ``metrics.json``, and the output of ``evaluate``."""
+        unseen = ~(self.seen.whole | self.seen.partly)
+        return {
+            **self._metrics(np.ones(len(unseen), bool)),
+            "underpowered": self.underpowered,
+            "split": self.split,
+            "background": self.background,
+            "seen_in_training": {
+                "whole": int(self.seen.whole.sum()),
+                "partly": int(self.seen.partly.sum()),
+            },
+            "without_seen": self._metrics(unseen) if len(set(self.labels[unseen])) == 2 else None,
+        }
+
+    def summary(self) -> str:
+        """The headline, as a sentence."""
+        low, high = auroc_interval(self.labels, self.logits)
+        motif, gc = (auroc(self.labels, self.baselines[name]) for name in ("best_motif", "gc"))
+        return (
+            f"AUROC {auroc(self.labels, self.logits):.3f} (95% interval {low:.3f} to {high:.3f}) "
+            f"on {len(self.labels):,} rows; the best single motif, {self.motif}, has {motif:.3f} "
+            f"and GC alone {gc:.3f}."
+        )
+
+    def _metrics(self, rows: NDArray[np.bool_]) -> dict[str, Any]:
+        labels, probabilities = self.labels[rows], probability(self.logits[rows])
+        baselines: dict[str, dict[str, Any]] = {
+            name: {"auroc": auroc(labels, scores[rows]), "auprc": auprc(labels, scores[rows])}
+            for name, scores in self.baselines.items()
+        }
+        baselines["best_motif"]["name"] = self.motif
+        return {
+            **classification_metrics(labels, probabilities),
+            "auroc_interval": list(auroc_interval(labels, probabilities)),
+            "rows": len(labels),
+            "positives": int(labels.sum()),
+            "baselines": baselines,
+        }
+
+
+def score_model(
+    model: BindingModel, data: Labelled, runtime: Runtime = Runtime(), split: str | None = None
+) -> Performance:
+    """Apply a model and its baselines to labelled rows."""
+    motif = model.baselines.motif
+    return Performance(
+        data.labels,
+        model.logits(data.sequences, runtime),
+        model.baselines.scores(data.sequences),
+        seen_before(model.seen, data.sequences),
+        motif.name or motif.id,
+        data.background,
+        split,
+    )

@@ -1,0 +1,110 @@
+"""The part of a report that shows how well a binding model does on held-out rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from markupsafe import Markup
+from numpy.typing import NDArray
+
+from cistrix.binding.model import BindingModel
+from cistrix.binding.performance import ENOUGH_POSITIVES, Performance
+from cistrix.report.charts import chart
+from cistrix.report.inputs import BACKGROUNDS
+from cistrix.report.page import Block, Facts, Figures, Paragraph, Section, Table
+from cistrix.stats.metrics import precision_recall_curve, roc_curve
+
+_COLUMNS = {
+    "auroc": "AUROC",
+    "auprc": "AUPRC",
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+}
+
+
+def performance_section(model: BindingModel, performance: Performance) -> Section:
+    """Metrics and curves beside the baselines', and what they were measured on."""
+    metrics = performance.metrics()
+    baselines, (low, high) = metrics["baselines"], metrics["auroc_interval"]
+    titles = f"Model ({model.method})", f"Best single motif ({performance.motif})", "GC alone"
+    results = metrics, baselines["best_motif"], baselines["gc"]
+    scores = performance.logits, performance.baselines["best_motif"], performance.baselines["gc"]
+    curves = dict(zip((titles[0], "Best single motif", titles[2]), scores, strict=True))
+    blocks: list[Block] = [
+        Facts(
+            [
+                (f"{metrics['auroc']:.3f}", f"held-out AUROC (95%: {low:.3f} to {high:.3f})"),
+                (f"{baselines['best_motif']['auroc']:.3f}", "the best single motif"),
+                (f"{baselines['gc']['auroc']:.3f}", "GC alone"),
+            ]
+        ),
+        *_warnings(performance, low),
+        Paragraph(
+            f"The model learned from {model.rows:,} sequences. It is scored on "
+            f"{metrics['positives']:,} bound and {metrics['rows'] - metrics['positives']:,} "
+            f"unbound ones, held out as {performance.split}. "
+            f"The unbound ones are {BACKGROUNDS[performance.background]}."
+        ),
+        Figures(
+            [_roc(performance.labels, curves), _precision_recall(performance.labels, curves)],
+            "The dotted lines are chance. The baselines were chosen on the training rows.",
+        ),
+        Table(
+            ["Predictor", *_COLUMNS.values()],
+            [
+                [title, *(result.get(key) for key in _COLUMNS)]
+                for title, result in zip(titles, results, strict=True)
+            ],
+            "The last four columns call a sequence bound at a probability above 0.5.",
+        ),
+        *_seen(metrics),
+    ]
+    return Section("Binding model", blocks)
+
+
+def _warnings(performance: Performance, lowest_auroc: float) -> list[Paragraph]:
+    texts = []
+    if performance.underpowered:
+        texts.append(
+            f"This result is underpowered: a test split holds fewer than {ENOUGH_POSITIVES} "
+            "bound sequences."
+        )
+    if lowest_auroc <= 0.5:
+        texts.append("The model does not tell bound from unbound sequences better than chance.")
+    return [Paragraph(text, warning=True) for text in texts]
+
+
+def _seen(metrics: Mapping[str, Any]) -> list[Paragraph]:
+    seen = sum(metrics["seen_in_training"].values())
+    if not seen or metrics["without_seen"] is None:
+        return []
+    return [
+        Paragraph(
+            f"Held-out sequences that share 32 bases or more with a training sequence, as repeats "
+            f"do: {seen:,}. Without them the AUROC is {metrics['without_seen']['auroc']:.3f}."
+        )
+    ]
+
+
+def _roc(labels: NDArray[Any], curves: Mapping[str, NDArray[Any]]) -> Markup:
+    with chart("ROC curves") as drawn:
+        for title, scores in curves.items():
+            drawn.axes.plot(*roc_curve(labels, scores), label=title, clip_on=False)
+        drawn.axes.plot([0, 1], [0, 1], ":", color="#7a8794")
+        drawn.axes.set(xlabel="False positive rate", ylabel="True positive rate", title="ROC")
+        drawn.axes.set(xlim=(0, 1), ylim=(0, 1))
+        drawn.axes.legend(loc="lower right")
+    return drawn.image
+
+
+def _precision_recall(labels: NDArray[Any], curves: Mapping[str, NDArray[Any]]) -> Markup:
+    with chart("Precision-recall curves") as drawn:
+        for title, scores in curves.items():
+            curve = precision_recall_curve(labels, scores)
+            drawn.axes.step(*curve, where="pre", label=title, clip_on=False)
+        drawn.axes.axhline(labels.mean(), linestyle=":", color="#7a8794")
+        drawn.axes.set(xlabel="Recall", ylabel="Precision", title="Precision and recall")
+        drawn.axes.set(xlim=(0, 1), ylim=(0, 1))
+        drawn.axes.legend(loc="lower left")
+    return drawn.image
