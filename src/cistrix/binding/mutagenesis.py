@@ -1,0 +1,85 @@
+"""In-silico mutagenesis: how every single substitution changes a sequence's log-odds."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.binding.model import BindingModel, pad
+from cistrix.binding.scorer import OneLayer
+from cistrix.core.progress import track
+from cistrix.core.runtime import Runtime
+from cistrix.core.threads import map_threads
+from cistrix.dna.sequences import N, Sequences
+from cistrix.io.sources import batch_slices
+from cistrix.kernels.mutagenesis import mutant_best_hits
+
+_BASES_IN_CACHE = 1000
+_BASES_A_STEP = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Mutagenesis:
+    """Arrays over ``n`` sequences, with NaN after the end of the shorter ones."""
+
+    sequences: Sequences
+    probability: NDArray[np.float64]
+    effects: NDArray[np.float32]
+    """``(n, longest, 4)``: the change in log-odds on putting A, C, G or T at a position."""
+
+    @property
+    def importance(self) -> NDArray[np.float32]:
+        """``(n, longest)``: the mean loss of log-odds when a base is replaced; 0 at an N."""
+        loss = self.effects.sum(axis=2) / np.float32(-3)
+        return loss * (self.sequences.matrix() != N)
+
+
+def mutagenesis(
+    model: BindingModel, sequences: Sequences, runtime: Runtime = Runtime()
+) -> Mutagenesis:
+    """Score every mutant. Sequences too short for the model are padded, and returned so."""
+    sequences = pad(sequences, model.scorer.min_length)
+    logits, lengths = model.logits(sequences, runtime), sequences.lengths
+    effects = np.full((len(sequences), lengths.max(initial=0), 4), np.nan, np.float32)
+    for rows in track(_runs(lengths, _BASES_A_STEP), "Mutating"):
+        part = sequences.take(rows)
+        mutated = part.codes[:, None] != np.arange(4, dtype=np.uint8)
+        changes = np.zeros(mutated.shape, np.float32)
+        if isinstance(model.scorer, OneLayer):
+            changes[mutated] = _rescore_windows(model.scorer, part)
+        else:
+            changes[mutated] = _rescore_whole(model, part, mutated, runtime)
+        changes -= np.repeat(logits[rows], part.lengths)[:, None] * mutated
+        effects[rows][np.arange(effects.shape[1]) < part.lengths[:, None]] = changes
+    return Mutagenesis(sequences, model.probabilities(sequences, runtime), effects)
+
+
+def _rescore_windows(scorer: OneLayer, sequences: Sequences) -> NDArray[np.float32]:
+    """The mutants' logits, by position and then base, from the windows that each one touches."""
+    bank = scorer.bank()
+
+    def score(rows: slice) -> NDArray[np.float32]:
+        offsets = sequences.offsets[rows.start : rows.stop + 1]
+        return scorer.head(mutant_best_hits(sequences.codes, offsets, bank))
+
+    return np.concatenate(map_threads(score, _runs(sequences.lengths, _BASES_IN_CACHE)))
+
+
+def _rescore_whole(
+    model: BindingModel, sequences: Sequences, mutated: NDArray[np.bool_], runtime: Runtime
+) -> NDArray[np.float32]:
+    """The same for any model, by writing each mutant out."""
+    at, base = np.nonzero(mutated)
+    source = np.searchsorted(sequences.stops, at, "right")
+    logits = np.empty(len(at), np.float32)
+    for batch in batch_slices(sequences.lengths[source]):
+        mutants = sequences.take(source[batch])
+        mutants.codes[mutants.starts + at[batch] - sequences.starts[source[batch]]] = base[batch]
+        logits[batch] = model.logits(mutants, runtime)
+    return logits
+
+
+def _runs(lengths: NDArray[np.int64], bases: int) -> list[slice]:
+    """Consecutive rows of about so many bases."""
+    firsts = np.unique((np.cumsum(lengths) - lengths) // bases, return_index=True)[1].tolist()
+    return list(map(slice, firsts, [*firsts[1:], len(lengths)]))

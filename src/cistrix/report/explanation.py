@@ -1,0 +1,80 @@
+"""The parts of a report that show which bases and filters a model relies on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from markupsafe import Markup
+
+from cistrix.binding.explanation import NamedFilter
+from cistrix.binding.model import BindingModel
+from cistrix.binding.mutagenesis import Mutagenesis, mutagenesis
+from cistrix.core.runtime import Runtime
+from cistrix.dna.sequences import Sequences
+from cistrix.report.logo import aligned_logos, letter_stacks, motif_logo
+from cistrix.report.page import Block, Paragraph, Section, Table
+
+_PAGE_WIDTH, _NARROWEST_LETTER, _WIDEST_LETTER = 1060, 5, 12  # Pixels.
+_MOST_BASES = 1000
+_FAMILIES = 12
+
+
+def top_sites_section(
+    model: BindingModel, sequences: Sequences, runtime: Runtime = Runtime(), sites: int = 4
+) -> Section:
+    """Explain the few sequences, such as held-out peaks, that the model is surest of."""
+    surest = np.argsort(-model.logits(sequences, runtime), kind="stable")[:sites]
+    return bases_section(mutagenesis(model, sequences.take(surest), runtime), sites)
+
+
+def bases_section(result: Mutagenesis, most: int) -> Section:
+    """Logos of the importance of each base, for the sequences most likely to be bound."""
+    sequences, importance = result.sequences, result.importance
+    known = np.count_nonzero(~np.isnan(result.probability))
+    shown = np.argsort(-result.probability, kind="stable")[: min(most, known)]
+    low, high = (f(np.nan_to_num(importance[shown]), initial=0).item() for f in (np.min, np.max))
+    blocks: list[Block] = [
+        Paragraph(
+            "A letter's height is the log-odds of binding that are lost, on average, when that "
+            "base is replaced. Letters below the line work against binding. "
+            f"All logos share one axis, from {low:.1f} to {high:.1f}."
+        )
+    ]
+    for row in shown.tolist():
+        codes, name = sequences[row], sequences.names[row]
+        heights = (codes[:, None] == np.arange(4)) * importance[row, : len(codes), None]
+        note = f"probability {result.probability[row]:.3f}"
+        if len(codes) > _MOST_BASES:
+            peak = int(heights.sum(axis=1).argmax())
+            first = min(max(peak - _MOST_BASES // 2, 0), len(codes) - _MOST_BASES)
+            heights = heights[first : first + _MOST_BASES]
+            note += f"; bases {first:,} to {first + _MOST_BASES:,} of {len(codes):,}"
+        column = min(max(_PAGE_WIDTH / len(heights), _NARROWEST_LETTER), _WIDEST_LETTER)
+        logo = letter_stacks(
+            heights, low=low, high=high, label=f"Importance in {name}", column=column, height=80
+        )
+        layout = Markup('<h3>{} <span class="faint">{}</span></h3><div class="scrolls">{}</div>')
+        blocks.append(layout.format(name, note, logo))
+    return Section("Why sites are bound", blocks)
+
+
+def filters_section(filters: Sequence[NamedFilter]) -> Section:
+    """The families of filters with the largest effects, each beside its match."""
+    families: dict[str, list[NamedFilter]] = {}
+    for named in filters:
+        families.setdefault(named.family, []).append(named)
+    totals = {name: sum(member.effect for member in members) for name, members in families.items()}
+    rows = []
+    for name in sorted(totals, key=lambda name: -abs(totals[name]))[:_FAMILIES]:
+        motif, _, _, match = families[name][0]
+        logos = aligned_logos(motif, match.target, -match.offset) if match else motif_logo(motif)
+        naming = (
+            f"{match.target.name} ({match.target.id}), q = {match.q_value:.1g}" if match else ""
+        )
+        rows.append((name, logos, naming or "none", len(families[name]), totals[name]))
+    caption = (
+        "Each logo counts the strongest sites of a filter in the training rows. Filters that pick "
+        "the same sites form a family. A filter's effect is the log-odds that one standard "
+        f"deviation of its output adds. {len(rows)} of {len(families)} families are shown."
+    )
+    columns = ["Filter", "Motif, over its match", "Match", "Filters in family", "Summed effect"]
+    return Section("Filters", [Table(columns, rows, caption)])
