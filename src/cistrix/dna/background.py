@@ -69,7 +69,9 @@ def genomic_background(
         blocked = Intervals.concatenate([*taken, _windows(chrom, starts, wanted).take(found)])
         _draw_groups(genome, groups, wanted, blocked, starts, rng)
         rows = np.flatnonzero(starts < 0)
-        if not len(rows):
+        full = {name for name, tried in groups if (starts[tried] < 0).any()}
+        sizes = sizes * [name not in full for name in hosts]
+        if not (len(rows) and sizes.any()):
             break
         chrom[rows] = rng.choice(np.array(hosts, object), len(rows), p=sizes / sizes.sum())
 

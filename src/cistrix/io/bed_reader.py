@@ -1,5 +1,6 @@
 """Reads BED, narrowPeak and tables of regions."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from cistrix.core import ledger
 from cistrix.dna.intervals import Intervals
 from cistrix.io import table_values
 from cistrix.io.table_reader import Table
-from cistrix.io.table_values import MISSING, number, numbers
+from cistrix.io.table_values import MISSING, label_value, number, numbers
 from cistrix.io.text import excerpt
 
 REGION_COLUMNS = {
@@ -25,6 +26,7 @@ REGION_COLUMNS = {
     "length": ("length", "width"),
 }
 
+_SUMMIT_NAME = re.compile("summit|peak|offset|source", re.IGNORECASE)
 _STRANDS = MISSING | {"+", "*"}
 
 
@@ -65,41 +67,39 @@ class Regions:
         return len(self.centres)
 
 
-def has_regions(table: Table) -> bool:
+def has_regions(table: Table, dna_column: int | None) -> bool:
     """Say whether the header names coordinates, or the second and third columns look like them."""
     if {"chrom", "start", "end"} <= table.roles.keys():
         return True
+    first = table.column(0)[0]
     digits = [_mostly(table.column(index), lambda cell: cell[:1].isdigit()) for index in (1, 2)]
-    return all(digits) or (any(digits) and table.column(0)[0].lower().startswith("chr"))
+    if all(digits):
+        return dna_column != 0 or len(first) < 4
+    return any(digits) and dna_column is None and first.lower().startswith("chr")
 
 
 class RegionReader:
     """Decides from a table's first batch what its columns mean, then reads every batch alike."""
 
     def __init__(self, first: Table) -> None:
-        self.roles = roles = {"chrom": 0, "start": 1, "end": 2}
-        if not roles.keys() <= first.roles.keys() or all(
-            first.roles[role] == index for role, index in roles.items()
-        ):
-            roles |= _positional_roles(first)
-        roles |= first.roles
-        if "summit" in first.roles and not _is_numeric(first, roles["summit"]):
-            roles.setdefault("name", roles.pop("summit"))  # A column called 'peak' may name them.
+        self.roles = roles = _find_roles(first)
         spans = table_values.intervals(first, roles["chrom"], roles["start"], roles["end"])
+        lengths = spans.end - spans.start
         self._shift = int(
             "length" in roles
-            and bool(np.all(numbers(first, roles["length"]) == spans.end - spans.start + 1))
-            and bool(spans.start.min() > 0)
+            and bool(np.all((numbers(first, roles["length"]) == lengths + 1) & (spans.start > 0)))
         )
         if self._shift:
-            ledger.notice(
-                "The lengths in the table show that it counts from 1; that is allowed for."
-            )
+            ledger.notice("The table's length column shows that it counts from 1; it is read so.")
         self._absolute_summits = False
-        if "summit" in roles and "summit" in first.roles:
+        if "summit" in roles and first.header:
             summits = numbers(first, roles["summit"])
-            self._absolute_summits = bool(np.any(summits > spans.end - spans.start + 1)) and bool(
-                np.mean((summits >= spans.start) & (summits <= spans.end)) > 0.5
+            within = (summits >= spans.start) & (summits <= spans.end)
+            self._absolute_summits = bool(np.any(summits > lengths + 1) and within.mean() > 0.5)
+        if "label" not in roles and any(set(cells) == {"0", "1"} for cells in first.columns[3:5]):
+            ledger.notice(
+                "A column of 0 and 1 is not taken as labels: every region counts as a peak. "
+                "For labels, add a header row that calls the column 'label'."
             )
 
     def read(self, table: Table) -> Regions:
@@ -140,6 +140,21 @@ class RegionReader:
         return np.where(absent, -1, offsets).astype(np.int64)
 
 
+def _find_roles(table: Table) -> dict[str, int]:
+    """Go by the header as far as it says anything, and by the order of BED columns beyond that."""
+    bed_order = {"chrom": 0, "start": 1, "end": 2}
+    roles = bed_order | table.roles
+    if bed_order.items() <= roles.items():
+        roles = _positional_roles(table) | roles
+    # Columns called 'peak' or 'class' may as well hold names and annotations.
+    if "summit" in roles and not _is_numeric(table, roles["summit"]):
+        roles.setdefault("name", roles.pop("summit"))
+    if "label" in roles and all(label_value(cell) is None for cell in table.column(roles["label"])):
+        example = excerpt(table.column(roles.pop("label"))[0])
+        ledger.notice(f"Text such as {example} is not a label, so every region counts as a peak.")
+    return roles
+
+
 def _positional_roles(table: Table) -> dict[str, int]:
     """Give the columns after the third their meaning in BED and narrowPeak, where they fit it."""
     named = set(table.roles.values())
@@ -147,7 +162,8 @@ def _positional_roles(table: Table) -> dict[str, int]:
     scored = stranded and all(_is_numeric(table, index) for index in (6, 7, 8))
     scored = scored and not _has_blocks(table)
     fitting = {"name": (3, True), "score": (4, True), "signal": (6, scored)}
-    fitting["summit"] = (9, scored and _is_numeric(table, 9))
+    tenth = " ".join(table.header[9:10]) if table.header else "summit"
+    fitting["summit"] = (9, scored and _is_numeric(table, 9) and bool(_SUMMIT_NAME.search(tenth)))
     return {
         role: index
         for role, (index, fits) in fitting.items()

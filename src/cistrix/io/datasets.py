@@ -124,6 +124,8 @@ def _load(
         labels = table_values.labels(batch.label_cells, 0, both_classes=both_classes)
         if not labels.all():
             return _labelled_rows(peaks, peaks.within_genome(rows, "rows"), labels, windows)
+    elif both_classes and isinstance(peaks, SequencePeaks):
+        ledger.notice("The sequences have no labels, so all of them are taken as bound.")
     rows = distinct(peaks, readable(peaks, rows, "peaks"), "peaks")
     rows = strongest(peaks, rows, windows.max_peaks, "peaks")
     _require(len(rows) > 0, "no usable peak is left", peaks.path)

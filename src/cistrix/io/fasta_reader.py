@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
 from cistrix.io.letters import SPACES, count_ambiguous, foreign_letter
-from cistrix.io.limits import MAX_BASES, MAX_LINE, MAX_NAME
+from cistrix.io.limits import FASTA_EXPANSION_GRACE, MAX_BASES, MAX_LINE, MAX_NAME
 from cistrix.io.text import TextFile
 
 _PREAMBLE = re.compile(r"(?:\s|[#;].*)*+")
@@ -100,8 +100,8 @@ def _preamble_length(head: str) -> int:
 
 
 def _whole_header_blocks(text: TextFile) -> Iterator[tuple[int, str]]:
-    """Yield blocks, with the line each starts on, in which a header is whole and follows a line end."""
-    blocks = text.blocks()
+    """Yield each block with its first line's number. A header is whole and follows a line end."""
+    blocks = text.blocks(FASTA_EXPANSION_GRACE)
     skipped = _preamble_length(text.head)
     line = text.head.count("\n", 0, skipped)
     block = "\n" + next(blocks)[skipped:]

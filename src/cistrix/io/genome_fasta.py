@@ -151,7 +151,7 @@ def _index_in_place(path: Path) -> list[Entry] | None:
 
 
 def _measure_record(file: BufferedReader, name: str) -> Entry | None:
-    """Check that every line but the last is like the first, and leave the file at the next header."""
+    """Check that every line but the last is like the first, and stop at the next header."""
     offset = file.tell()
     first = file.readline(BLOCK)
     bases, size = len(first.rstrip(b"\r\n")), len(first)
@@ -180,6 +180,7 @@ def _record_chunks(file: BufferedReader, line_bytes: int) -> Iterator[bytes]:
             file.seek(stop - len(chunk), 1)
             chunk = chunk[:stop]
         if len(chunk) < size or file.peek(1)[:1] in (b"", b">"):
+            # A '>' in the middle of a line is passed on, to fail the caller's check.
             yield chunk.rstrip(b"\r\n") if chunk.endswith(b"\n") else chunk + file.read(1)
             return
         yield chunk

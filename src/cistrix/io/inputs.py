@@ -61,7 +61,8 @@ def stream_sequences(
         path = source_path(source)
         peaks = as_peaks(join_batches(batches, path), path, genome, windows)
         rows = chosen_rows(peaks, windows, read_blacklist(windows.exclude if windows else None))
-        yield from (peaks.cut(rows[part]) for part in batch_slices(peaks.lengths[rows]))
+        for part in batch_slices(peaks.lengths[rows]):
+            yield peaks.for_output(peaks.cut(rows[part]))
         return
     for batch in batches:
         assert isinstance(batch.rows, Sequences)

@@ -19,7 +19,10 @@ MAX_WIDTH = 100_000
 """Bases in a window around a peak."""
 
 MAX_EXPANSION = 200
-"""Characters of text per byte of compressed file, once past EXPANSION_GRACE characters."""
+"""Characters of text per byte of compressed file, once past the grace below."""
 
-EXPANSION_GRACE = 1 << 25
-"""Characters read before MAX_EXPANSION applies: a genome may open with 20 Mb of N."""
+EXPANSION_GRACE = 1 << 23
+"""Characters read before MAX_EXPANSION applies."""
+
+FASTA_EXPANSION_GRACE = 1 << 25
+"""The same for FASTA, since a genome may open with 20 Mb of N."""

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from os import PathLike
 from pathlib import Path
 from typing import TextIO
@@ -20,6 +21,8 @@ STANDARD_OUTPUT = Path("/dev/stdout")
 def open_output(path: FilePath | None) -> Iterator[TextIO]:
     """Open UTF-8 text for writing: standard output if `path` is None, gzip if it ends in .gz."""
     if path is None or Path(path) == STANDARD_OUTPUT:
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
         return
     with atomic_file(path) as partial, xopen(partial, "wt", threads=0, newline="\n") as stream:

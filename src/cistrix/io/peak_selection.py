@@ -4,6 +4,7 @@ from bisect import bisect_left
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
@@ -62,7 +63,7 @@ def readable(peaks: Peaks, rows: Rows, noun: str) -> Rows:
     return rows[known]
 
 
-def is_mostly_known(sequences: Sequences) -> np.ndarray:
+def is_mostly_known(sequences: Sequences) -> NDArray[np.bool_]:
     """Say whether at least half of each sequence is A, C, G or T."""
     unknown = np.diff(np.searchsorted(np.flatnonzero(sequences.codes == N), sequences.offsets))
     return (2 * unknown <= sequences.lengths) & (sequences.lengths > 0)
@@ -88,6 +89,9 @@ def strongest(peaks: Peaks, rows: Rows, limit: int | None, noun: str) -> Rows:
         return rows
     if peaks.strength is None:
         ledger.notice("The input has no scores to rank by, so --max-peaks keeps its first rows.")
+    else:
+        unscored = int(np.isneginf(peaks.strength[rows]).sum())
+        ledger.count(unscored, f"{noun} rank last: their score is missing or not a number")
     ledger.count(len(rows) - limit, f"{noun} dropped: beyond --max-peaks")
     return np.sort(_strongest_first(peaks, rows)[:limit])
 
@@ -98,7 +102,7 @@ def _strongest_first(peaks: Peaks, rows: Rows) -> Rows:
     return rows[np.argsort(-peaks.strength[rows], kind="stable")]
 
 
-def _first_of_overlapping(windows: Intervals) -> np.ndarray:
+def _first_of_overlapping(windows: Intervals) -> NDArray[np.bool_]:
     """Go through the windows in order, and keep each that overlaps none kept before it."""
     cluster = windows.clusters()
     keep = np.bincount(cluster)[cluster] == 1

@@ -34,6 +34,7 @@ class Peaks(ABC):
         extents: The same, widened to take in the whole peak.
         strength: Higher for stronger peaks, if the source says.
         genome: The genome that `windows` is known to refer to.
+        placed_by_name: Any coordinates come from the names, and serve only to compare rows.
     """
 
     path: Path | None
@@ -42,6 +43,7 @@ class Peaks(ABC):
     extents: Intervals | None
     strength: NDArray[np.float64] | None = None
     genome: RenamedGenome | None = None
+    placed_by_name = False
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -57,6 +59,10 @@ class Peaks(ABC):
     @abstractmethod
     def count_padding(self, rows: Rows) -> None:
         """Count the rows whose windows are kept although the genome cannot fill them."""
+
+    def for_output(self, windows: Sequences) -> Sequences:
+        """Leave out coordinates that were only guessed from names."""
+        return replace(windows, intervals=None) if self.placed_by_name else windows
 
 
 class RegionPeaks(Peaks):
@@ -141,6 +147,7 @@ class SequencePeaks(Peaks):
 
     def __init__(self, sequences: Sequences, path: Path | None, options: WindowOptions) -> None:
         self.path = path
+        self.placed_by_name = sequences.intervals is None
         self.extents = sequences.intervals or coordinates_in_names(sequences)
         self._sequences = fit_width(replace(sequences, intervals=self.extents), options)
         self.windows, self.lengths = self._sequences.intervals, self._sequences.lengths

@@ -26,13 +26,14 @@ def find_sequence_column(table: Table) -> int | None:
     """Return the column that the header calls the sequence, or else the one with most DNA."""
     if "sequence" in table.roles:
         return table.roles["sequence"]
-    bases = [
-        sum(len(cell) for cell in column[:_SAMPLE] if _resembles_dna(cell))
-        for column in table.columns
-    ]
-    for index in table.roles.values():
-        bases[index] = 0
-    return bases.index(max(bases)) if max(bases) else None
+    bases = {}
+    for index, column in enumerate(table.columns):
+        sample = column[:_SAMPLE]
+        if index not in table.roles.values() and 2 * sum(map(_resembles_dna, sample)) >= len(
+            sample
+        ):
+            bases[index] = sum(map(len, sample))
+    return max(bases, key=bases.__getitem__, default=None)
 
 
 class SequenceReader:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -39,10 +40,11 @@ SequenceSource: TypeAlias = Union[
     Labelled,
     Intervals,
 ]
-"""A file; strings of DNA, perhaps by name; a table; base codes or one-hot; or cistrix's own types."""
+"""A file; strings of DNA, perhaps by name; a table; base codes or one-hot; or a cistrix type."""
 
 BATCH_BASES = 1 << 22
 _BATCH_ROWS = 1 << 14
+_FASTA_RECORD = re.compile(r"(\n>).{0,1000}\n[ACGTNacgtn]+ *(?:\n|$)")
 _COLUMNS = {**SEQUENCE_COLUMNS, **REGION_COLUMNS}
 
 
@@ -120,6 +122,13 @@ def _refuse_other_formats(head: str, path: Path) -> None:
     kind = next((kind for sign, kind in signs.items() if head.startswith(sign)), None)
     if head.startswith("@") and "\n+" in head:
         kind = "FASTQ"
+    if found := _FASTA_RECORD.search(head):
+        raise InputError(
+            "this looks like a FASTA header, but other text comes before it",
+            path=path,
+            line=head.count("\n", 0, found.end(1)) + 1,
+            remedy="Remove that text, or start its lines with '#'.",
+        )
     if kind:
         raise InputError(
             f"this is a {kind} file", path=path, remedy="Give FASTA, BED or a table of sequences."
@@ -130,7 +139,7 @@ def _table_batches(tables: Iterator[Table]) -> Iterator[Batch]:
     first = next(tables)
     tables = chain([first], tables)
     sequence = find_sequence_column(first)
-    if "sequence" not in first.roles and sequence != 0 and has_regions(first):
+    if "sequence" not in first.roles and has_regions(first, sequence):
         regions = RegionReader(first)
         for table in tables:
             yield Batch(regions.read(table), _label_cells(table, regions.roles))

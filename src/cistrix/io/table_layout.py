@@ -18,7 +18,9 @@ _VALUE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_NOT_A_ROW = re.compile(r'\s*"?(#|track(\s+\w+=|\s*$)|browser\s+(position|hide|pack|dense|full))')
+_NOT_A_ROW = re.compile(
+    r'\s*"?(#|```|track(\s+\w+=|\s*$)|browser\s+(position|hide|pack|dense|full))'
+)
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,8 @@ def find_layout(lines: list[str], known: Collection[str]) -> Layout:
     """Work out the layout from a table's first lines and the keys of the columns looked for."""
     sample = [line for line in lines if line.strip() and not is_comment(line)][:_SAMPLE]
     separator = _choose_separator(sample, known)
-    rows = [[cell.strip() for cell in _try_split(line, separator)] for line in lines]
+    unmarked = [re.sub("^# +", "#", line) for line in lines]
+    rows = [[cell.strip() for cell in _try_split(line, separator)] for line in unmarked]
     filled = [sum(map(bool, row)) for row in rows]
     data = [
         index
@@ -87,7 +90,11 @@ def find_layout(lines: list[str], known: Collection[str]) -> Layout:
     usual = sorted(filled[index] for index in data)[len(data) // 2] if data else 0
     first_full = next((index for index in data if filled[index] >= usual), len(rows))
 
-    headers = [index for index in range(first_full) if _is_header(lines[index], rows[index], known)]
+    headers = [
+        index
+        for index in range(first_full)
+        if 2 * filled[index] >= usual and _is_header(lines[index], rows[index], known, usual)
+    ]
     if headers:
         top = max(reversed(headers), key=lambda index: _names(rows[index], known))
         header, first_row = rows[top], top + 1
@@ -130,12 +137,12 @@ def _names(row: list[str], known: Collection[str]) -> int:
     return sum(column_key(cell[:100]) in known for cell in row)
 
 
-def _is_header(line: str, row: list[str], known: Collection[str]) -> bool:
+def _is_header(line: str, row: list[str], known: Collection[str], width: int) -> bool:
     names = _names(row, known)
     if is_comment(line):
         # '#chrom start end' is a header; '# the start and end of each peak' is not.
         return names >= 2 and ("\t" in line or 2 * names >= len(row))
-    return names >= 2 or (names == 1 and not _values(row))
+    return names >= 2 or (names == 1 and len(row) >= width and not _values(row))
 
 
 def _is_broken_row(line: str, row: list[str]) -> bool:

@@ -159,11 +159,10 @@ def _row_batches(
             continue
         row = line.split(separator, MAX_COLUMNS)
         first = line[0]
-        if first in '#tb" \t' and is_comment(line):
-            # Under a header that starts with a name column, '#1' is a name.
-            if not (named_rows and len(row) == width):
-                comments += 1
-                continue
+        # Under a header that starts with a name column, '#1' is a name.
+        if first in '#tb`" \t' and is_comment(line) and not (named_rows and len(row) == width):
+            comments += 1
+            continue
         if len(row) == 1 or '"' in line:
             try:
                 row = split_cells(line, separator, following)

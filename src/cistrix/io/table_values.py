@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,24 +29,33 @@ _LABEL_WORDS = {
 _MAX_COORDINATE = 1 << 34
 _GROUPED = re.compile(r"\d{1,3}([,' \u00a0\u202f]\d{3})+(\.0+)?|\d{1,3}(\.\d{3}){2,}")
 _DOT_OR_THOUSANDS = re.compile(r"\d{1,3}\.\d{3}")
+_NUMBER_MARKS = str.maketrans(",\u2212_", ".- ")
+_COMMA_THOUSANDS = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_SUMMARY_ROWS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
 _ROUNDED = "Export the file again from its source; a spreadsheet keeps only the digits it shows."
 
 
 def number(cell: str) -> float:
     """Read a number with a decimal point or comma. Anything else is NaN."""
     try:
-        return float(cell.replace(",", ".").replace("\u2212", "-").replace("_", " "))
+        return float(normalize("NFKC", cell).translate(_NUMBER_MARKS))
     except ValueError:
         return math.nan
 
 
 def numbers(table: Table, column: int) -> NDArray[np.float64]:
-    """Read a column of numbers, with NaN for whatever is not one."""
+    """Read a column of numbers, with NaN for whatever is not one.
+
+    Commas mark thousands if every one in the column can, and decimals otherwise.
+    """
     cells = table.column(column)
     try:
         return np.array(list(map(float, cells)))
     except ValueError:
-        return np.array(list(map(number, cells)))
+        if all(_COMMA_THOUSANDS.fullmatch(cell) for cell in cells if "," in cell):
+            cells = [cell.replace(",", "") for cell in cells]
+        values = {cell: number(cell) for cell in set(cells)}
+        return np.array([values[cell] for cell in cells])
 
 
 def label_value(cell: str) -> float | None:
@@ -95,6 +105,10 @@ def intervals(table: Table, chrom: int, start: int, end: int) -> Intervals:
     names = table.column(chrom)
     if not all(names):
         raise table.error(names.index(""), "the chromosome is missing")
+    if names[-1].lower() in _SUMMARY_ROWS:
+        raise table.error(
+            -1, f"{excerpt(names[-1])} is not a chromosome", "Remove the summary row."
+        )
     starts, start_exponent = _coordinates(table, start, "start")
     ends, end_exponent = _coordinates(table, end, "end")
     exponent = np.column_stack([start_exponent, end_exponent])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _BREAKS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
-_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?![\d.]*(?:[eE][-+]?\d+)?$))")
+_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!(?:[\d.]+(?:[eE][-+]?\d+)?)?$))")
 
 
 def escape_text(text: str) -> str:

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from io import BufferedReader
 from itertools import chain
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from xopen import xopen
 
@@ -19,6 +19,30 @@ FilePath = str | os.PathLike[str]
 BLOCK = 1 << 20
 """Characters read at a time."""
 
+_STEP = 1 << 14
+
+
+class _MeteredFile(BufferedReader):
+    """Counts the bytes taken from a file, and lets no decompressor read far ahead of its output."""
+
+    name = ""  # xopen would trust a name that ends in .gz over the content.
+    consumed = 0
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return self._count(super().read(min(size, _STEP) if size else size))
+
+    def read1(self, size: int = -1, /) -> bytes:
+        return self._count(super().read1(size))
+
+    def readinto(self, buffer: Any, /) -> int:
+        data = self.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def _count(self, data: bytes) -> bytes:
+        self.consumed += len(data)
+        return data
+
 
 class TextFile:
     """Decoded text, read once from the start, so a pipe serves as well as a file.
@@ -28,16 +52,16 @@ class TextFile:
         head: Its first block, to tell the format by. Looking at it consumes nothing.
     """
 
-    def __init__(self, path: Path, raw: BufferedReader, stream: TextIO) -> None:
+    def __init__(self, path: Path, raw: _MeteredFile, stream: TextIO) -> None:
         self.path = path
         self._raw = raw
         self._stream = stream
         self._characters = 0
-        self.head = self._read()
+        self.head = self._read(EXPANSION_GRACE)
 
-    def blocks(self) -> Iterator[str]:
+    def blocks(self, grace: int = EXPANSION_GRACE) -> Iterator[str]:
         """Yield the text in pieces that may end anywhere. Every line end is a line feed."""
-        return chain([self.head], iter(self._read, ""))
+        return chain([self.head], iter(lambda: self._read(grace), ""))
 
     def __iter__(self) -> Iterator[str]:
         """Yield each line, blank ones too, without its line end."""
@@ -60,7 +84,7 @@ class TextFile:
         if rest:
             yield [rest]
 
-    def _read(self) -> str:
+    def _read(self, grace: int) -> str:
         try:
             block = self._stream.read(BLOCK)
         except UnicodeDecodeError as error:
@@ -76,13 +100,9 @@ class TextFile:
         if "\0" in block:
             raise _not_text(self.path, block.encode())
         self._characters += len(block)
-        if (
-            self._characters > EXPANSION_GRACE
-            and self._raw.seekable()
-            and self._characters > MAX_EXPANSION * self._raw.tell()
-        ):
+        if self._characters > max(grace, MAX_EXPANSION * self._raw.consumed):
             raise InputError(
-                f"the file expands more than the limit of {MAX_EXPANSION} times, as no real data does",
+                f"the file decompresses to more than the limit of {MAX_EXPANSION} times its size",
                 path=self.path,
                 remedy="If it is what you meant, decompress it first.",
             )
@@ -90,21 +110,21 @@ class TextFile:
 
 
 @contextmanager
-def open_text(path: FilePath, *, allow_empty: bool = False) -> Iterator[TextFile]:
+def open_text(path: FilePath) -> Iterator[TextFile]:
     """Open UTF-8 text, compressed or not, and note it as an input of the current job.
 
     Whatever goes wrong while reading it is raised as an InputError.
     """
     path = Path(path)
-    with ExitStack() as stack:
-        raw = stack.enter_context(open_binary(path))
-        # xopen would trust a name ending in .gz over the content; a descriptor has no name.
-        nameless = stack.enter_context(open(raw.fileno(), "rb", closefd=False))
-        stream = stack.enter_context(xopen(nameless, encoding="utf-8-sig", threads=0))
-        text = TextFile(path, nameless, stream)
-        if not allow_empty and len(text.head) < BLOCK and not text.head.strip():
+    with (
+        _MeteredFile(open_binary(path).detach()) as raw,
+        xopen(raw, encoding="utf-8-sig", threads=0) as stream,
+    ):
+        text = TextFile(path, raw, stream)
+        if not text.head.strip():
             once = None if raw.seekable() else "A pipe can be read only once; save it as a file."
-            raise InputError("the file is empty", path=path, remedy=once)
+            cause = "is empty" if len(text.head) < BLOCK else "starts with a million blanks"
+            raise InputError(f"the file {cause}", path=path, remedy=once)
         if raw.seekable():
             ledger.used(path)
         yield text

@@ -53,13 +53,15 @@ def extract(
     )
     opened, _ = open_peaks(peaks, genome, windows)
     blacklist = read_blacklist(windows.exclude)
-    result = Extraction(opened.cut(chosen_rows(opened, windows, blacklist)), None)
+    cut, background = opened.cut(chosen_rows(opened, windows, blacklist)), None
     if with_background:
-        usable = result.windows.take(is_mostly_known(result.windows))
+        usable = cut.take(is_mostly_known(cut))
         if not len(usable):
             raise InputError("no window is left to match a background to", path=opened.path)
-        background, _ = choose_background(opened, usable, blacklist, genome, windows, runtime)
-        result = replace(result, background=background)
+        background, kind = choose_background(opened, usable, blacklist, genome, windows, runtime)
+        if kind == "shuffled":
+            background = replace(background, intervals=None)
+    result = Extraction(opened.for_output(cut), background)
     with ExitStack() as files:  # Neither file appears unless both were written.
         for sequences, path in ((result.windows, output), (result.background, background_output)):
             if sequences is not None and path is not None:

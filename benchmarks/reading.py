@@ -1,0 +1,153 @@
+"""Reading sequences, cutting windows and making backgrounds, beside other libraries.
+
+python -m benchmarks.reading [--rows N] [PART ...], with parts among files, genome and background.
+"""
+
+import argparse
+import gzip
+import logging
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyfaidx
+from Bio.SeqIO.FastaIO import SimpleFastaParser
+
+from benchmarks.harness import (
+    measure,
+    measure_command,
+    measure_process,
+    peer,
+    print_table,
+    real_data,
+)
+from cistrix.core.threads import set_threads
+from cistrix.dna.intervals import Intervals
+from cistrix.dna.sequences import Sequences
+from cistrix.dna.shuffle import dinucleotide_shuffle
+from cistrix.io.datasets import load_labelled, load_peaks
+from cistrix.io.genome import open_genome
+from cistrix.io.inputs import load_sequences
+from cistrix.io.options import WindowOptions
+
+WIDTH = 101
+STREAM = (
+    "import sys; from cistrix.io.inputs import stream_sequences;"
+    "sum(map(len, stream_sequences(sys.argv[1])))"
+)
+
+
+def random_sequences(rows: int) -> Sequences:
+    return Sequences.from_matrix(np.random.default_rng(0).integers(0, 4, (rows, WIDTH), np.uint8))
+
+
+def seconds(function: Callable[[], object]) -> float:
+    return measure(function, repeats=2, warm=False).wall
+
+
+def files(folder: Path, rows: int) -> Iterator[tuple[object, ...]]:
+    """The other readers stop at strings; cistrix also checks and encodes them."""
+    strings = random_sequences(rows).strings()
+    fasta, table = folder / "sequences.fa", folder / "sequences.tsv"
+    fasta.write_text("".join(f">s{row}\n{text}\n" for row, text in enumerate(strings)))
+    lines = (f"s{row}\t{text}\t{row % 2}\n" for row, text in enumerate(strings))
+    table.write_text("name\tsequence\tlabel\n" + "".join(lines))
+    del strings
+
+    def biopython() -> object:
+        with fasta.open() as file:
+            return list(SimpleFastaParser(file))
+
+    yield (
+        f"{rows:,} FASTA records",
+        seconds(lambda: load_sequences(fasta)),
+        "Biopython",
+        seconds(biopython),
+    )
+    pandas = seconds(lambda: pd.read_csv(table, sep="\t"))
+    yield f"{rows:,} labelled rows", seconds(lambda: load_labelled(table)), "pandas", pandas
+    streamed = measure_process(sys.executable, "-c", STREAM, fasta)
+    yield f"Streaming the FASTA, whole process ({streamed.megabytes:.0f} MB)", streamed.wall, "", ""
+
+
+def random_peaks(path: Path, rows: int) -> Intervals:
+    rng = np.random.default_rng(0)
+    starts = rng.integers(100_000, 60_000_000, rows)
+    peaks = Intervals.of(rng.choice(["20", "X"], rows), starts, starts + WIDTH)
+    pd.DataFrame(vars(peaks)).to_csv(path, sep="\t", header=False, index=False)
+    return peaks
+
+
+def genome(folder: Path, rows: int) -> Iterator[tuple[object, ...]]:
+    compressed, plain = real_data() / "genomes/GRCh37_chr20_chrX.fa.gz", folder / "genome.fa"
+    with gzip.open(compressed) as source, plain.open("wb") as target:
+        shutil.copyfileobj(source, target)
+
+    def once(function: Callable[[], object]) -> float:
+        return measure(function, repeats=1, warm=False).wall
+
+    indexing = once(lambda: pyfaidx.Fasta(plain))
+    yield "Indexing 133 Mb", once(lambda: open_genome(plain)), "pyfaidx", indexing
+    yield "Converting it from gzip", once(lambda: open_genome(compressed)), "", ""
+
+    bed = folder / "peaks.bed"
+    peaks = random_peaks(bed, rows)
+
+    def faidx() -> object:
+        with pyfaidx.Fasta(plain, as_raw=True) as opened:
+            spans = zip(peaks.chrom, peaks.start.tolist(), peaks.end.tolist(), strict=True)
+            return [opened[chrom][start:end] for chrom, start, end in spans]
+
+    cutting = seconds(lambda: load_sequences(bed, genome=plain, windows=WindowOptions()))
+    yield f"{rows:,} windows from BED", cutting, "pyfaidx", once(faidx)
+    whole = measure_command("extract", bed, "--genome", plain, "-o", folder / "windows.fa")
+    other = (
+        peer("bedtools") and measure_process("bedtools", "getfasta", "-fi", plain, "-bed", bed).wall
+    )
+    yield f"cistrix extract on them ({whole.megabytes:.0f} MB)", whole.wall, "bedtools", other or ""
+
+
+def background(folder: Path, rows: int) -> Iterator[tuple[object, ...]]:
+    from dinuc_shuf import shuffle
+
+    reference = real_data() / "genomes/GRCh37_chr20_chrX.fa.gz"
+    ctcf, bed = real_data() / "peaks/CTCF_chr20_chrX.narrowPeak.gz", folder / "peaks.bed"
+    random_peaks(bed, rows // 10)
+    for name, path in (("2,067 CTCF peaks", ctcf), (f"{rows // 10:,} random peaks", bed)):
+        drawing = measure(lambda path=path: load_peaks(path, genome=reference), repeats=2).wall
+        yield f"Windows and genomic background, {name}", drawing, "", ""
+    sequences = random_sequences(rows // 10)
+    one_hot = np.eye(4, dtype=np.uint8)[sequences.matrix()]
+    ours = measure(lambda: dinucleotide_shuffle(sequences, np.random.default_rng(0))).wall
+    yield (
+        f"{rows // 10:,} dinucleotide shuffles",
+        ours,
+        "dinuc_shuf",
+        measure(lambda: shuffle(one_hot)).wall,
+    )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (files, genome, background)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    arguments = parser.parse_args()
+    logging.disable()
+    set_threads(1)
+    os.environ["RAYON_NUM_THREADS"] = "1"
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["CISTRIX_CACHE"] = folder  # So that the genome has not been seen before.
+        rows = (
+            row for name in arguments.parts for row in parts[name](Path(folder), arguments.rows)
+        )
+        print_table(["Job, on one thread", "Seconds", "Peer", "Its seconds"], rows)
+
+
+if __name__ == "__main__":
+    main()
