@@ -62,6 +62,8 @@ def fit_and_score(
         performance = _cross_validate(data, options, runtime, checkpoint)
         stage("Training on all rows")
         model = fit_model(data, options, runtime, checkpoint, motifs=motifs)
+    if known := int(performance.seen.whole.sum()):
+        notice(f"The encoder was pre-trained on {known:,} held-out rows; see without_seen.")
     return Scored(replace(model, held_out=performance.metrics()), performance)
 
 

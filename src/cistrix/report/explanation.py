@@ -15,7 +15,7 @@ from cistrix.report.page import Block, Paragraph, Section, Table
 
 _PAGE_WIDTH, _NARROWEST_LETTER, _WIDEST_LETTER = 1060, 5, 12  # Pixels.
 _MOST_BASES = 1000
-_FAMILIES = 12
+_FAMILIES, _LEAST_SHARE = 12, 0.05
 
 
 def top_sites_section(
@@ -54,7 +54,7 @@ def bases_section(result: Mutagenesis, most: int) -> Section:
         )
         layout = Markup('<h3>{} <span class="faint">{}</span></h3><div class="scrolls">{}</div>')
         blocks.append(layout.format(name, note, logo))
-    return Section("Why sites are bound", blocks)
+    return Section("Bases that matter", blocks)
 
 
 def filters_section(filters: Sequence[NamedFilter]) -> Section:
@@ -63,8 +63,10 @@ def filters_section(filters: Sequence[NamedFilter]) -> Section:
     for named in filters:
         families.setdefault(named.family, []).append(named)
     totals = {name: sum(member.effect for member in members) for name, members in families.items()}
+    least = _LEAST_SHARE * max(map(abs, totals.values()), default=0)
+    notable = [name for name in totals if abs(totals[name]) >= least]
     rows = []
-    for name in sorted(totals, key=lambda name: -abs(totals[name]))[:_FAMILIES]:
+    for name in sorted(notable, key=lambda name: -abs(totals[name]))[:_FAMILIES]:
         motif, _, _, match = families[name][0]
         logos = aligned_logos(motif, match.target, -match.offset) if match else motif_logo(motif)
         naming = (
@@ -74,7 +76,8 @@ def filters_section(filters: Sequence[NamedFilter]) -> Section:
     caption = (
         "Each logo counts the strongest sites of a filter in the training rows. Filters that pick "
         "the same sites form a family. A filter's effect is the log-odds that one standard "
-        f"deviation of its output adds. {len(rows)} of {len(families)} families are shown."
+        "deviation of its output adds. Judge a family by its effect, not by its q-value: a filter "
+        f"that started as a known motif matches it whatever the data. {len(rows)} of {len(families)} families are shown."
     )
     columns = ["Filter", "Motif, over its match", "Match", "Filters in family", "Summed effect"]
     return Section("Filters", [Table(columns, rows, caption)])

@@ -81,8 +81,8 @@ def _seen(metrics: Mapping[str, Any]) -> list[Paragraph]:
         return []
     return [
         Paragraph(
-            f"Held-out sequences that share 32 bases or more with a training sequence, as repeats "
-            f"do: {seen:,}. Without them the AUROC is {metrics['without_seen']['auroc']:.3f}."
+            f"Held-out sequences that share 32 bases or more with a training sequence: "
+            f"{seen:,}. Without them the AUROC is {metrics['without_seen']['auroc']:.3f}."
         )
     ]
 

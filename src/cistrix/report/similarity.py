@@ -9,7 +9,7 @@ from cistrix.report.charts import COLOURS, chart
 from cistrix.report.page import Block, Facts, Figures, Paragraph, Section, Table
 
 _MIDDLES = (np.arange(INTERVALS) + 0.5) / INTERVALS
-_SIZE = {"width": 3.55, "height": 3.0}
+_SIZE = {"width": 3.45, "height": 3.0}
 
 
 def similarity_section(statistics: PairStatistics) -> Section:

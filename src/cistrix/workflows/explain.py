@@ -56,8 +56,8 @@ def explain(
             _write_files(result, started.folder)
             facts = [("Model", model.method), ("Sequences", f"{len(windows):,}")]
             sections = [
-                bases_section(result, options.logos),
                 filters_section(filters),
+                bases_section(result, options.logos),
                 inputs_section(started.ledger, facts=facts),
             ]
             title = "What the model relies on"
