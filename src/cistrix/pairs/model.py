@@ -1,0 +1,123 @@
+"""A trained model of pairs, its folder, and the choice of how to train one."""
+
+import os
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+from cistrix.core.errors import InputError
+from cistrix.core.runtime import Runtime
+from cistrix.io.motif_reader import MotifSource, load_motifs
+from cistrix.io.store import read_store, write_store
+from cistrix.pairs.logistic import Vector, sigmoid
+from cistrix.pairs.motif_model import MotifScorer, MotifTrainer
+from cistrix.pairs.options import PairOptions, Split
+from cistrix.pairs.pairs import Pairs, Rows
+
+_KIND, _VERSION = "pair model", 1
+
+
+class PairScorer(Protocol):
+    """What the motif model and the networks have in common."""
+
+    def logits(self, pairs: Pairs, device: str = "cpu") -> Vector: ...
+
+    def state(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]: ...
+
+
+def one_blas_thread() -> threadpool_limits:
+    """BLAS rounds differently as it divides work among threads, so cistrix divides the work."""
+    return threadpool_limits(1, "blas")
+
+
+@dataclass(frozen=True, eq=False)
+class PairModel:
+    """A trained model of contacts.
+
+    Attributes:
+        scorer: Turns pairs into log-odds.
+        options: How it was trained.
+        windows: The widths of the first and the second region.
+        positive_share: The share of contacts in training, which the probabilities assume.
+        needs_coordinates: Whether it uses the distance and the order of the two regions.
+    """
+
+    scorer: PairScorer
+    options: PairOptions
+    windows: tuple[int, int]
+    positive_share: float
+    needs_coordinates: bool
+
+    def __repr__(self) -> str:
+        return f"<PairModel {self.options.model}, windows of {self.windows} bp>"
+
+    @property
+    def drivers(self) -> pd.DataFrame | None:
+        """The motif model's terms, the best supported first; None for a network."""
+        return self.scorer.drivers() if isinstance(self.scorer, MotifScorer) else None
+
+    def probabilities(self, pairs: Pairs, device: str = "cpu") -> Vector:
+        if not self.needs_coordinates:
+            pairs = replace(pairs, positions=None)
+        elif pairs.positions is None:
+            raise InputError(
+                "the model uses distance and order, but these sequences have no coordinates",
+                remedy="Name the sequences chrom:start-end, or give a table and --genome.",
+            )
+        with one_blas_thread():
+            return sigmoid(self.scorer.logits(pairs, device)) if len(pairs) else np.empty(0)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write ``model.json`` and ``model.safetensors``."""
+        state, arrays = self.scorer.state()
+        header = {
+            "architecture": self.options.model,
+            "options": asdict(self.options),
+            "windows": self.windows,
+            "positive_share": self.positive_share,
+            "needs_coordinates": self.needs_coordinates,
+        }
+        write_store(folder, "model", _KIND, _VERSION, header | state, arrays)
+
+
+def load_pair_model(folder: str | os.PathLike[str]) -> PairModel:
+    """Read a folder that ``train_pairs`` wrote."""
+    header, arrays = read_store(folder, "model", _KIND, _VERSION)
+    options = PairOptions(**header["options"])
+    scorer: PairScorer
+    if options.model == "motif":
+        scorer = MotifScorer.from_state(header, arrays)
+    else:
+        from cistrix.pairs.cnn import NetworkScorer
+
+        scorer = NetworkScorer.from_state(header, arrays, options)
+    share, placed = header["positive_share"], header["needs_coordinates"]
+    return PairModel(scorer, options, tuple(header["windows"]), share, placed)
+
+
+def pair_trainer(
+    pairs: Pairs, motifs: MotifSource, options: PairOptions, split: Split, runtime: Runtime
+) -> Callable[[Rows], PairModel]:
+    """A function that trains on some rows of ``pairs``; its calls share what they can."""
+    fit: Callable[[Rows], PairScorer]
+    if options.model == "motif":
+        fit = MotifTrainer(pairs, load_motifs(motifs), options, runtime.rng("screen")).fit
+    else:
+        from cistrix.pairs.cnn import fit_network
+
+        def fit(rows: Rows) -> PairScorer:
+            rng = runtime.rng("pair network")
+            return fit_network(pairs.take(rows), options, split, rng, runtime.device)
+
+    def train(rows: Rows) -> PairModel:
+        placed = options.model == "motif" and pairs.positions is not None
+        with one_blas_thread():
+            scorer = fit(rows)
+        return PairModel(scorer, options, pairs.windows, float(pairs.labels[rows].mean()), placed)
+
+    return train
