@@ -12,6 +12,7 @@ from typing import Any
 
 from cistrix.core.atomic import RECORD, output_folder
 from cistrix.core.ledger import Ledger, recording
+from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.core.version import VERSION
 from cistrix.io.store import write_json
@@ -56,11 +57,19 @@ def job(
                 "command": command,
                 "options": described,
                 **dataclasses.asdict(runtime),
-                "inputs": [{"path": str(p), "sha256": file_checksum(p)} for p in ledger.inputs],
+                "inputs": [_input_record(path, folder) for path in ledger.inputs],
                 "dropped": dict(ledger.counts),
                 "notices": ledger.notices,
             }
             write_json(folder / RECORD, record)
+    if output is not None:
+        stage(f"Wrote {os.fspath(output)}")
+
+
+def _input_record(path: Path, folder: Path) -> dict[str, str | None]:
+    """An input that the job made itself is named by its place in the output."""
+    shown = path.relative_to(folder) if path.is_relative_to(folder) else path
+    return {"path": str(shown), "sha256": file_checksum(path)}
 
 
 def file_checksum(path: Path) -> str | None:

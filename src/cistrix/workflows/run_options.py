@@ -1,14 +1,22 @@
 """Options of the main job."""
 
 from dataclasses import dataclass
-from typing import Literal
+
+from cistrix.binding.options import Method, TrainOptions
+from cistrix.motifs.known_options import DEFAULT_DATABASE
 
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
     """What ``run`` lets one choose; each step has more options as a command of its own."""
 
-    database: str = "jaspar"
+    database: str = DEFAULT_DATABASE
     """Known motifs for names and enrichment: a motif file, jaspar, jaspar:fungi and so on."""
-    method: Literal["ensemble", "cnn", "simclr", "editclr", "supclr"] = "ensemble"
+    method: Method = TrainOptions().chosen_method
     """The kind of binding model."""
+
+    def __post_init__(self) -> None:
+        self.training()
+
+    def training(self) -> TrainOptions:
+        return TrainOptions(method=self.method, database=self.database)
