@@ -1,6 +1,7 @@
 """Reading sequences, cutting windows and making backgrounds, beside other libraries.
 
-python -m benchmarks.reading [--rows N] [PART ...], with parts among files, genome and background.
+python -m benchmarks.reading [--rows N] [PART ...]
+A part is files, genome, background or null.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -119,7 +121,7 @@ def background(folder: Path, rows: int) -> Iterator[tuple[object, ...]]:
     ctcf, bed = real_data() / "peaks/CTCF_chr20_chrX.narrowPeak.gz", folder / "peaks.bed"
     random_peaks(bed, rows // 10)
     for name, path in (("2,067 CTCF peaks", ctcf), (f"{rows // 10:,} random peaks", bed)):
-        drawing = measure(lambda path=path: load_peaks(path, genome=reference), repeats=2).wall
+        drawing = measure(partial(load_peaks, path, genome=reference), repeats=2).wall
         yield f"Windows and genomic background, {name}", drawing, "", ""
     sequences = random_sequences(rows // 10)
     one_hot = np.eye(4, dtype=np.uint8)[sequences.matrix()]
@@ -132,10 +134,28 @@ def background(folder: Path, rows: int) -> Iterator[tuple[object, ...]]:
     )
 
 
+def null(folder: Path) -> Iterator[tuple[object, ...]]:
+    """How well 5-mers tell random windows from their background; 0.5 is ideal."""
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import roc_auc_score
+
+    random_peaks(folder / "peaks.bed", 10_000)
+    reference = real_data() / "genomes/GRCh37_chr20_chrX.fa.gz"
+    genomic = load_peaks(folder / "peaks.bed", genome=reference)
+    for data in (genomic, load_peaks(genomic.positives)):
+        words = CountVectorizer(analyzer="char", ngram_range=(5, 5))
+        counts = words.fit_transform(data.sequences.strings())
+        train = data.sequences.intervals.chrom == "20"
+        model = LogisticRegression(C=0.01).fit(counts[train], data.labels[train])
+        scores = model.decision_function(counts[~train])
+        yield data.background, roc_auc_score(data.labels[~train], scores)
+
+
 def main() -> None:
     parts = {part.__name__: part for part in (files, genome, background)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("parts", nargs="*", default=[*parts, "null"])
     parser.add_argument("--rows", type=int, default=1_000_000)
     arguments = parser.parse_args()
     logging.disable()
@@ -143,10 +163,12 @@ def main() -> None:
     os.environ["RAYON_NUM_THREADS"] = "1"
     with tempfile.TemporaryDirectory() as folder:
         os.environ["CISTRIX_CACHE"] = folder  # So that the genome has not been seen before.
-        rows = (
-            row for name in arguments.parts for row in parts[name](Path(folder), arguments.rows)
-        )
-        print_table(["Job, on one thread", "Seconds", "Peer", "Its seconds"], rows)
+        chosen = [parts[name] for name in arguments.parts if name != "null"]
+        if chosen:
+            rows = (row for part in chosen for row in part(Path(folder), arguments.rows))
+            print_table(["Job, on one thread", "Seconds", "Peer", "Its seconds"], rows)
+        if "null" in arguments.parts:
+            print_table(["Background", "AUROC of 5-mers"], null(Path(folder)))
 
 
 if __name__ == "__main__":

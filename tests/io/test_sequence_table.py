@@ -4,7 +4,7 @@ import pytest
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import recording
-from cistrix.io import table_reader
+from cistrix.io import table_rows, text
 from cistrix.io.datasets import load_labelled, load_peaks
 from cistrix.io.inputs import load_sequences
 
@@ -68,11 +68,12 @@ def test_spellings_of_labels(saved, header, labels):
         ((0.5, 0, 1), "line 2: '0.5' is not a label"),
     ],
 )
-@pytest.mark.parametrize("batch", [1, 100])
+@pytest.mark.parametrize("batch", [10, 100])
 def test_bad_labels_are_refused_only_where_labels_matter(
     saved, monkeypatch, labels, message, batch
 ):
-    monkeypatch.setattr(table_reader, "_BATCH_ROWS", batch)
+    monkeypatch.setattr(text, "BLOCK", batch)
+    monkeypatch.setattr(table_rows, "_LAYOUT_LINES", 1)
     path = saved(table("sequence,label\n", "{s},{y}\n", labels))
     with pytest.raises(InputError, match=message):
         load_labelled(path)

@@ -129,7 +129,7 @@ def test_gzip_bombs_are_refused_within_500_megabytes(saved):
         text=True,
         env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
     )
-    expected = ["binary", "line is longer", "blanks", "line is longer", *["200 times"] * 3]
+    expected = ["binary", "200 times", "blanks", "line is longer", *["200 times"] * 3]
     causes = done.stdout.splitlines()
     assert len(causes) == len(expected), done.stderr
     assert all(part in cause for part, cause in zip(expected, causes, strict=True)), causes

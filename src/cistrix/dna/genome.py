@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +49,9 @@ class Genome(ABC):
             if len(filled):
                 spans = self.read(chrom, inside.start[filled].tolist(), inside.end[filled].tolist())
                 pieces[filled] = np.array(spans, object)
-        for row in np.flatnonzero(~self.contains(intervals)):
+        for row in np.flatnonzero(
+            (inside.start != intervals.start) | (inside.end != intervals.end)
+        ):
             start, end = int(intervals.start[row]), int(intervals.end[row])
             before = b"N" * (min(end, 0) - start)
             pieces[row] = (before + pieces[row]).ljust(end - start, b"N")
@@ -56,8 +59,8 @@ class Genome(ABC):
 
     def chromosome_lengths(self, intervals: Intervals) -> NDArray[np.int64]:
         """Return the length of each interval's chromosome, or 0 if the genome lacks it."""
-        lengths = self.lengths
-        return np.array([lengths.get(chrom, 0) for chrom in intervals.chrom.tolist()], np.int64)
+        lengths = map(self.lengths.get, intervals.chrom.tolist(), repeat(0))
+        return np.fromiter(lengths, np.int64, len(intervals))
 
     def contains(self, intervals: Intervals) -> NDArray[np.bool_]:
         """Say whether each interval lies wholly within a chromosome."""

@@ -122,7 +122,7 @@ class RegionReader:
         """Return each summit's distance from the start, or -1."""
         cells, values = table.column(self.roles["summit"]), numbers(table, self.roles["summit"])
         absent = values == -1
-        for row in np.flatnonzero(np.isnan(values)):
+        for row in np.flatnonzero(np.isnan(values)).tolist():
             absent[row] = cells[row].lower() in MISSING
         offsets = values - self._shift - spans.start if self._absolute_summits else values
         inside = (

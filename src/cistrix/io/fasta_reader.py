@@ -23,7 +23,7 @@ class Records:
 
     names: list[str]
     lengths: NDArray[np.int64]
-    letters: bytes | bytearray
+    letters: bytes
 
 
 @dataclass(frozen=True)
@@ -59,13 +59,16 @@ def read_fasta(text: TextFile) -> Iterator[Records]:
         cut = len(letters) - int(lengths[-1])
         if open_name is not None:
             first = len(open_letters)
-            open_letters += letters[:cut]
-            yield Records([open_name, *names[:-1]], np.append(first, lengths[:-1]), open_letters)
+            whole = b"".join([open_letters, letters[:cut]])
+            open_letters.clear()
+            yield Records([open_name, *names[:-1]], np.append(first, lengths[:-1]), whole)
         elif len(names) > 1:
             yield Records(names[:-1], lengths[:-1], letters[:cut])
         open_name, open_letters = names[-1], bytearray(letters[cut:])
     if open_name is not None:
-        yield Records([open_name], np.array([len(open_letters)]), open_letters)
+        whole = bytes(open_letters)
+        open_letters.clear()
+        yield Records([open_name], np.array([len(whole)]), whole)
 
 
 def read_pieces(text: TextFile) -> Iterator[Piece]:

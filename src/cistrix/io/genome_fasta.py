@@ -136,7 +136,7 @@ def _copy_letters(path: Path, file: BinaryIO) -> list[Entry]:
 
 def _index_in_place(path: Path) -> list[Entry] | None:
     """Index a plain file of DNA whose records are evenly wrapped; give up at any other."""
-    entries = []
+    entries: list[Entry] = []
     with open_binary(path) as file:
         while header := file.readline(BLOCK):
             words = header[1:].split(None, 1)

@@ -21,7 +21,7 @@ MAX_WIDTH = 100_000
 MAX_EXPANSION = 200
 """Characters of text per byte of compressed file, once past the grace below."""
 
-EXPANSION_GRACE = 1 << 23
+EXPANSION_GRACE = 1 << 22
 """Characters read before MAX_EXPANSION applies."""
 
 FASTA_EXPANSION_GRACE = 1 << 25

@@ -17,7 +17,7 @@ from cistrix.io.bed_reader import Regions
 from cistrix.io.chromosomes import RenamedGenome
 from cistrix.io.genome import GenomeSource, open_genome
 from cistrix.io.options import WindowOptions
-from cistrix.io.sources import check_size
+from cistrix.io.sources import batch_slices, check_size
 
 Rows = NDArray[np.int64]
 
@@ -105,7 +105,8 @@ class RegionPeaks(Peaks):
         windows, names = self.windows.take(rows), self._names[rows]
         unnamed = names == ""
         names[unnamed] = np.array(windows.take(unnamed).names(), object)
-        codes = encode(self.genome.letters(windows))
+        parts = batch_slices(self.lengths[rows])
+        codes = np.concatenate([encode(self.genome.letters(windows.take(part))) for part in parts])
         return Sequences(codes, offsets_of(self.lengths[rows]), names, windows)
 
     def within_genome(self, rows: Rows, noun: str) -> Rows:
@@ -153,7 +154,8 @@ class SequencePeaks(Peaks):
         self.windows, self.lengths = self._sequences.intervals, self._sequences.lengths
 
     def cut(self, rows: Rows) -> Sequences:
-        return replace(self._sequences, intervals=self.windows).take(rows)
+        everything = replace(self._sequences, intervals=self.windows)
+        return everything if np.array_equal(rows, np.arange(len(self))) else everything.take(rows)
 
     def within_genome(self, rows: Rows, noun: str) -> Rows:
         return rows

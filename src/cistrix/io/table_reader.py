@@ -2,30 +2,25 @@
 
 from __future__ import annotations
 
-import csv
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cistrix.core import ledger
 from cistrix.core.errors import InputError
-from cistrix.io.limits import MAX_COLUMNS, MAX_ROWS
-from cistrix.io.table_layout import Layout, column_key, find_layout, is_comment, split_cells
-from cistrix.io.text import FilePath, TextFile, excerpt, open_text
+from cistrix.io.limits import MAX_ROWS
+from cistrix.io.table_layout import column_key
+from cistrix.io.table_rows import RowSplitter
+from cistrix.io.text import FilePath, TextFile, open_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ColumnNames = Mapping[str, Sequence[str]]
 """For each role, the column names that mean it, best first, spelled as `column_key` gives them."""
-
-_BATCH_CHARACTERS = 1 << 22
-_BATCH_ROWS = 1 << 14
-_LAYOUT_LINES = 300
 
 
 @dataclass(frozen=True)
@@ -100,87 +95,17 @@ def frame_table(frame: pd.DataFrame, names: ColumnNames) -> Table:
 
 
 def stream_table(text: TextFile, names: ColumnNames) -> Iterator[Table]:
-    """Yield a table in batches of a few megabytes; there is at least one, and none is empty."""
-    lines = enumerate(text, 1)
-    top = _top_lines(lines)
-    for number, line in top:
-        if max(map(line.count, "\t,;|")) >= MAX_COLUMNS or (
-            len(line.split(None, 10 * MAX_COLUMNS)) > 10 * MAX_COLUMNS
-        ):
-            raise _too_wide(text.path, number)
-    layout = find_layout([line for _, line in top], set(chain.from_iterable(names.values())))
-    if layout.titles:
-        ledger.count(len(layout.titles), f"title lines skipped, from {excerpt(layout.titles[0])}")
-    header, roles = layout.header, None
-    named_rows = header is not None and column_key(header[0]) in names.get("name", ())
-    body = chain(top[layout.first_row :], lines)
-    for numbers, rows in _row_batches(text.path, body, layout, named_rows):
+    """Yield a table in batches of about a megabyte; there is at least one, and none is empty."""
+    splitter = RowSplitter(text, set(chain.from_iterable(names.values())), names.get("name", ()))
+    header, roles = splitter.layout.header, None
+    for lines, columns in splitter:
         if roles is None:
-            if header and all(len(row) == len(header) + 1 and row[-1].strip() for row in rows):
+            if header and len(columns) == len(header) + 1 and all(columns[-1]):
                 header = ["", *header]  # R's write.table leaves the row names without a heading.
             roles = _find_roles(header or [], names, text.path)
-        if max(map(len, rows)) > MAX_COLUMNS:
-            raise _too_wide(text.path, max(zip(map(len, rows), numbers, strict=True))[1])
-        columns = [list(map(str.strip, cells)) for cells in zip_longest(*rows, fillvalue="")]
-        yield _fit_header(Table(text.path, header, columns, numbers, roles))
+        yield _fit_header(Table(text.path, header, columns, lines, roles))
     if roles is None:
         raise InputError("the table has no rows", path=text.path)
-
-
-def _top_lines(lines: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
-    """Take the lines that decide the layout: the last comments above the table, then its start."""
-    top: list[tuple[int, str]] = []
-    filled = (entry for entry in lines if entry[1].strip())
-    for entry in filled:
-        top = [*top[-2:], entry]
-        if not is_comment(entry[1]):
-            break
-    size = 0
-    for entry in islice(filled, _LAYOUT_LINES):
-        top.append(entry)
-        size += len(entry[1])
-        if size > _BATCH_CHARACTERS:
-            break
-    return top
-
-
-def _row_batches(
-    path: Path, lines: Iterable[tuple[int, str]], layout: Layout, named_rows: bool
-) -> Iterator[tuple[list[int], list[list[str]]]]:
-    """Split lines into cells, passing over comments and empty rows."""
-    lines = iter(lines)
-    following = (line for _, line in lines)
-    separator, width = layout.separator, len(layout.header or ())
-    numbers: list[int] = []
-    rows: list[list[str]] = []
-    size = comments = 0
-    for number, line in lines:
-        if not line:
-            continue
-        row = line.split(separator, MAX_COLUMNS)
-        first = line[0]
-        # Under a header that starts with a name column, '#1' is a name.
-        if first in '#tb`" \t' and is_comment(line) and not (named_rows and len(row) == width):
-            comments += 1
-            continue
-        if len(row) == 1 or '"' in line:
-            try:
-                row = split_cells(line, separator, following)
-            except csv.Error as error:
-                raise InputError(
-                    f"a quoted cell is malformed ({error})", path=path, line=number
-                ) from None
-        if not first.isalnum() and not "".join(row).strip():
-            continue
-        numbers.append(number)
-        rows.append(row)
-        size += len(line)
-        if size > _BATCH_CHARACTERS or len(rows) == _BATCH_ROWS:
-            yield numbers, rows
-            numbers, rows, size = [], [], 0
-    if rows:
-        yield numbers, rows
-    ledger.count(comments, "comment lines skipped among the rows of a table")
 
 
 def _fit_header(table: Table) -> Table:
@@ -212,9 +137,3 @@ def _find_roles(header: list[str], names: ColumnNames, path: Path | None) -> dic
             )
         roles[role] = keys.index(key)
     return roles
-
-
-def _too_wide(path: Path, line: int) -> InputError:
-    return InputError(
-        f"the row has more than the limit of {MAX_COLUMNS:,} columns", path=path, line=line
-    )

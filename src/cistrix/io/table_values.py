@@ -27,6 +27,7 @@ _LABEL_WORDS = {
     **dict.fromkeys(("false", "f", "no", "n", "negative", "neg", "unbound"), 0.0),
 }
 _MAX_COORDINATE = 1 << 34
+_PLAIN_DIGITS = 10
 _GROUPED = re.compile(r"\d{1,3}([,' \u00a0\u202f]\d{3})+(\.0+)?|\d{1,3}(\.\d{3}){2,}")
 _DOT_OR_THOUSANDS = re.compile(r"\d{1,3}\.\d{3}")
 _NUMBER_MARKS = str.maketrans(",\u2212_", ".- ")
@@ -132,19 +133,15 @@ def _coordinates(
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """Return the positions, and which of them are written with an exponent."""
     cells = table.column(column)
-    values = [
-        int(cell)
-        if len(cell) < 13 and cell.isdecimal()
-        else _odd_coordinate(table, row, cell, what)
-        for row, cell in enumerate(cells)
-    ]
-    exponent = np.zeros(len(cells), bool)
-    if "e" in "".join(cells).lower():
-        exponent[:] = ["e" in cell.lower() for cell in cells]
-    return np.array(values, np.int64), exponent
+    if all(map(str.isdecimal, cells)) and max(map(len, cells)) <= _PLAIN_DIGITS:
+        return np.fromiter(map(int, cells), np.int64, len(cells)), np.zeros(len(cells), bool)
+    values = [_coordinate(table, row, cell, what) for row, cell in enumerate(cells)]
+    return np.array(values, np.int64), np.array(["e" in cell.lower() for cell in cells])
 
 
-def _odd_coordinate(table: Table, row: int, cell: str, what: str) -> int:
+def _coordinate(table: Table, row: int, cell: str, what: str) -> int:
+    if cell.isdecimal() and len(cell) <= _PLAIN_DIGITS:
+        return int(cell)
     if cell.lower() in MISSING:
         raise table.error(row, f"the {what} is missing")
     if _DOT_OR_THOUSANDS.fullmatch(cell):

@@ -65,9 +65,10 @@ class TextFile:
 
     def __iter__(self) -> Iterator[str]:
         """Yield each line, blank ones too, without its line end."""
-        return chain.from_iterable(self._line_blocks())
+        return chain.from_iterable(self.line_blocks())
 
-    def _line_blocks(self) -> Iterator[list[str]]:
+    def line_blocks(self) -> Iterator[list[str]]:
+        """Yield the same lines, a block's worth at a time."""
         rest, done = "", 0
         for block in self.blocks():
             lines = block.split("\n")

@@ -54,7 +54,7 @@ def shuffle_dinucleotides(
                 degree[letter] -= 1
                 letter = last_exit[letter]
 
-        letter = np.int64(codes[start])
+        letter = np.int64(codes[start])  # type: ignore[assignment]
         shuffled[start] = letter
         for at in range(start + 1, stop):
             if degree[letter] == 0:

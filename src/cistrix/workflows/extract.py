@@ -59,7 +59,7 @@ def extract(
         if not len(usable):
             raise InputError("no window is left to match a background to", path=opened.path)
         background, kind = choose_background(opened, usable, blacklist, genome, windows, runtime)
-        if kind == "shuffled":
+        if kind != "genomic":
             background = replace(background, intervals=None)
     result = Extraction(opened.for_output(cut), background)
     with ExitStack() as files:  # Neither file appears unless both were written.
