@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from cistrix.kernels.mutagenesis import mutant_best_hits
+from cistrix.kernels.mutagenesis import MutantScanner
 
 
 def plain_best(bases, weights):
@@ -26,5 +26,5 @@ def test_equals_scoring_each_mutant(lengths, filters, width):
         for at in range(length):
             for base in sorted({0, 1, 2, 3} - {bases[at]}):
                 expected.append(plain_best(np.r_[bases[:at], base, bases[at + 1 :]], weights))
-    found = mutant_best_hits(codes, offsets, weights)
+    found = MutantScanner(weights).best_hits(codes, offsets)
     np.testing.assert_allclose(found, np.reshape(expected, (-1, filters)), atol=1e-4)

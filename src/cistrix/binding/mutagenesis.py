@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.binding.model import BindingModel, pad
+from cistrix.binding.model import BindingModel, is_blank, pad, probability
 from cistrix.binding.scorer import OneLayer
 from cistrix.core.progress import track
 from cistrix.core.runtime import Runtime
 from cistrix.core.threads import map_threads
 from cistrix.dna.sequences import N, Sequences
 from cistrix.io.sources import batch_slices
-from cistrix.kernels.mutagenesis import mutant_best_hits
+from cistrix.kernels.mutagenesis import MutantScanner
 
+_SUBSTITUTIONS = ~np.eye(5, 4, dtype=bool)
 _BASES_IN_CACHE = 1000
 _BASES_A_STEP = 20_000
 
@@ -43,24 +44,27 @@ def mutagenesis(
     effects = np.full((len(sequences), lengths.max(initial=0), 4), np.nan, np.float32)
     for rows in track(_runs(lengths, _BASES_A_STEP), "Mutating"):
         part = sequences.take(rows)
-        mutated = part.codes[:, None] != np.arange(4, dtype=np.uint8)
-        changes = np.zeros(mutated.shape, np.float32)
+        mutated = np.take(_SUBSTITUTIONS, part.codes, axis=0)
         if isinstance(model.scorer, OneLayer):
-            changes[mutated] = _rescore_windows(model.scorer, part)
+            mutants = _rescore_windows(model.scorer, part)
         else:
-            changes[mutated] = _rescore_whole(model, part, mutated, runtime)
-        changes -= np.repeat(logits[rows], part.lengths)[:, None] * mutated
-        effects[rows][np.arange(effects.shape[1]) < part.lengths[:, None]] = changes
-    return Mutagenesis(sequences, model.probabilities(sequences, runtime), effects)
+            mutants = _rescore_whole(model, part, mutated, runtime)
+        each = 3 * part.lengths + np.add.reduceat(part.codes == N, part.starts, dtype=np.int64)
+        changes = np.zeros(mutated.shape, np.float32)
+        changes[mutated] = mutants - np.repeat(logits[rows], each)
+        for row, start, stop in zip(effects[rows], part.starts, part.stops, strict=True):
+            row[: stop - start] = changes[start:stop]
+    bound = np.where(is_blank(sequences), np.nan, probability(logits))
+    return Mutagenesis(sequences, bound, effects)
 
 
 def _rescore_windows(scorer: OneLayer, sequences: Sequences) -> NDArray[np.float32]:
     """The mutants' logits, by position and then base, from the windows that each one touches."""
-    bank = scorer.bank()
+    scanner = MutantScanner(scorer.bank())
 
     def score(rows: slice) -> NDArray[np.float32]:
         offsets = sequences.offsets[rows.start : rows.stop + 1]
-        return scorer.head(mutant_best_hits(sequences.codes, offsets, bank))
+        return scorer.head(scanner.best_hits(sequences.codes, offsets))
 
     return np.concatenate(map_threads(score, _runs(sequences.lengths, _BASES_IN_CACHE)))
 

@@ -4,6 +4,8 @@ A substitution changes only the windows that cover it, each by the difference of
 best of all other windows comes from running maxima from the left and from the right.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,26 +13,46 @@ from cistrix.kernels.best_hit import LANES
 from cistrix.kernels.jit import kernel
 from cistrix.kernels.lanes import load, maximum, splat, store
 
+_N = 4
+_REPLACEMENTS = [[1, 2, 3, 0], [0, 2, 3, 1], [0, 1, 3, 2], [0, 1, 2, 3], [0, 1, 2, 3]]
+"""For each base, the others in order. Only N has a fourth."""
 
-def mutant_best_hits(
-    codes: NDArray[np.uint8], offsets: NDArray[np.int64], weights: NDArray[np.float32]
-) -> NDArray[np.float32]:
-    """``(mutants, F)`` scores for ``(F, W, 5)`` weights, as ``best_hits`` gives for each mutant.
 
-    The sequences are ``codes[offsets[i]:offsets[i + 1]]``. Mutants are ordered by position, then
-    by new base: three for each known base, and four for an N.
-    """
-    filters, width, _ = weights.shape
-    blocks = -(-filters // LANES)
-    padded = np.zeros((blocks * LANES, width, 5), np.float32)
-    padded[:filters] = weights
-    by_block = np.ascontiguousarray(padded.reshape(blocks, LANES, width, 5).transpose(0, 2, 3, 1))
-    bases = codes[offsets[0] : offsets[-1]]
-    best = np.empty((3 * len(bases) + np.count_nonzero(bases == 4), blocks * LANES), np.float32)
-    longest = int(np.diff(offsets).max(initial=0))
-    scratch = np.empty((3, longest + 1, LANES), np.float32)
-    _mutate(np.ascontiguousarray(codes), np.ascontiguousarray(offsets), by_block, scratch, best)
-    return best[:, :filters]
+class MutantScanner:
+    """``(F, W, 5)`` weights, laid out in blocks of 16 filters."""
+
+    def __init__(self, weights: NDArray[np.float32]) -> None:
+        self._filters, width, _ = weights.shape
+        padded = np.zeros((-(-self._filters // LANES) * LANES, width, 5), np.float32)
+        padded[: self._filters] = weights
+        by_block = padded.reshape(-1, LANES, width, 5).transpose(0, 2, 3, 1)
+        gains = by_block[:, ::-1, _REPLACEMENTS] - by_block[:, ::-1, :, None]
+        self._weights, self._gains = _aligned(by_block.shape), _aligned(gains.swapaxes(1, 2).shape)
+        self._weights[:], self._gains[:] = by_block, gains.swapaxes(1, 2)
+
+    def best_hits(
+        self, codes: NDArray[np.uint8], offsets: NDArray[np.int64]
+    ) -> NDArray[np.float32]:
+        """``(mutants, F)`` scores, as ``best_hits`` gives for each mutant.
+
+        The sequences are ``codes[offsets[i]:offsets[i + 1]]``. Mutants are ordered by position,
+        then by new base: three for each known base, and four for an N.
+        """
+        bases = codes[offsets[0] : offsets[-1]]
+        mutants = 3 * len(bases) + np.count_nonzero(bases == _N)
+        best = _aligned((int(mutants), len(self._weights) * LANES))
+        scratch = _aligned((3, int(np.diff(offsets).max(initial=0)) + 1, LANES))
+        codes, offsets = np.ascontiguousarray(codes), np.ascontiguousarray(offsets)
+        _mutate(codes, offsets, self._weights, self._gains, scratch, best)
+        return best[:, : self._filters]
+
+
+def _aligned(shape: tuple[int, ...]) -> NDArray[np.float32]:
+    """An empty array whose vectors do not straddle cache lines."""
+    size = math.prod(shape)
+    memory = np.empty(size + LANES, np.float32)
+    skip = -memory.ctypes.data % 64 // 4
+    return memory[skip : skip + size].reshape(shape)
 
 
 @kernel
@@ -38,49 +60,55 @@ def _mutate(
     codes: NDArray[np.uint8],
     offsets: NDArray[np.int64],
     weights: NDArray[np.float32],
+    gains: NDArray[np.float32],
     scratch: NDArray[np.float32],
     best: NDArray[np.float32],
 ) -> None:
+    """``gains`` is ``(blocks, old base, columns from the last, replacement, 16)``."""
     blocks, width = weights.shape[:2]
     score, before, after = scratch[0], scratch[1], scratch[2]  # Of window p, below p, from p on.
-    lowest = splat(np.float32(-np.inf), LANES)
+    lowest, stride = splat(np.float32(-np.inf), LANES), blocks * LANES
     first_row = row = 0
     for i in range(len(offsets) - 1):
         bases = codes[offsets[i] : offsets[i + 1]]
         windows = max(len(bases) - width + 1, 0)
         for block in range(blocks):
-            bank = weights[block]
             running = lowest
             for p in range(windows):
                 total = splat(np.float32(0), LANES)
                 for k in range(width):
-                    total += load(bank, (k * 5 + bases[np.uint64(p + k)]) * LANES, LANES)
+                    base = bases[np.uint64(p + k)]
+                    total += load(weights, ((block * width + k) * 5 + base) * LANES, LANES)
                 store(score, p * LANES, total)
                 store(before, p * LANES, running)
                 running = maximum(running, total)
-            if windows == 0:
-                store(before, 0, lowest)
+            store(before, windows * LANES, running)
             running = lowest
-            for p in range(windows, -1, -1):
-                if p < windows:
-                    running = maximum(running, load(score, p * LANES, LANES))
+            store(after, windows * LANES, running)
+            for p in range(windows - 1, -1, -1):
+                running = maximum(running, load(score, p * LANES, LANES))
                 store(after, p * LANES, running)
 
             row = first_row
             for at in range(len(bases)):
-                old = bases[at]
                 low, high = max(at - width + 1, 0), min(at + 1, windows)
-                untouched = load(before, low * LANES, LANES), load(after, high * LANES, LANES)
-                a = c = g = t = maximum(untouched[0], untouched[1])
+                column = (block * 5 + bases[at]) * width + width - 1 - at
+                rest = maximum(load(before, low * LANES, LANES), load(after, high * LANES, LANES))
+                first = second = third = rest
                 for p in range(low, high):
-                    column = (at - p) * 5 * LANES
-                    rest = load(score, p * LANES, LANES) - load(bank, column + old * LANES, LANES)
-                    a = maximum(a, rest + load(bank, column, LANES))
-                    c = maximum(c, rest + load(bank, column + LANES, LANES))
-                    g = maximum(g, rest + load(bank, column + 2 * LANES, LANES))
-                    t = maximum(t, rest + load(bank, column + 3 * LANES, LANES))
-                for new, value in enumerate((a, c, g, t)):
-                    if new != old:
-                        store(best, (row * blocks + block) * LANES, value)
-                        row += 1
+                    old, gain = load(score, p * LANES, LANES), (column + p) * 4 * LANES
+                    first = maximum(first, old + load(gains, gain, LANES))
+                    second = maximum(second, old + load(gains, gain + LANES, LANES))
+                    third = maximum(third, old + load(gains, gain + 2 * LANES, LANES))
+                slot = row * stride + block * LANES
+                store(best, slot, first)
+                store(best, slot + stride, second)
+                store(best, slot + 2 * stride, third)
+                row += 3
+                if bases[at] == _N:
+                    for p in range(low, high):
+                        fourth = load(gains, ((column + p) * 4 + 3) * LANES, LANES)
+                        rest = maximum(rest, load(score, p * LANES, LANES) + fourth)
+                    store(best, slot + 3 * stride, rest)
+                    row += 1
         first_row = row
