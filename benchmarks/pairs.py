@@ -98,10 +98,8 @@ def epoch_row(n: int, windows: tuple[int, int], epochs: int, runtime: Runtime) -
 def epochs(device: str) -> Iterator[list[object]]:
     for threads in (1, 2) if device == "cpu" else (1,):
         runtime = Runtime(threads=threads, device=device)
-        for n, windows in ((384, (3_000, 2_000)), (192, (10_000, 10_000))):
-            yield epoch_row(
-                *((n, windows, 2) if device == "cpu" else (12 * n, windows, 8)), runtime
-            )
+        for n, windows in ((768, (3_000, 2_000)), (231, (10_000, 10_000))):
+            yield epoch_row(*((n, windows, 2) if device == "cpu" else (6 * n, windows, 8)), runtime)
 
 
 def accuracy(task: tuple[str, str, str, str]) -> list[object]:

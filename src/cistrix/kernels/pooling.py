@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from cistrix.core.threads import spread
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, maximum, splat, store, where
-from cistrix.kernels.strided import LANES, Floats
+from cistrix.kernels.strided import LANES, Floats, aligned
 
-_GRAIN = 8
+_GRAIN = 16
 
 
 def moments(values: Floats) -> NDArray[np.float64]:
@@ -25,7 +25,7 @@ def moments(values: Floats) -> NDArray[np.float64]:
 def pool(values: Floats, affine: Floats) -> Floats:
     """The greatest of zero and each two rows of ``values * affine[0] + affine[1]``."""
     n, length, channels = values.shape
-    out = np.empty((n, length // 2, channels), np.float32)
+    out = aligned((n, length // 2, channels))
     spread(lambda low, high: _pool(values[low:high], affine, out[low:high]), n, _GRAIN)
     return out
 
@@ -43,7 +43,7 @@ def affine_gradient(values: Floats, affine: Floats, gradient: Floats) -> NDArray
 
 def values_gradient(values: Floats, affine: Floats, gradient: Floats, extra: Floats) -> Floats:
     """The gradient of ``values``, plus ``values * extra[0] + extra[1]`` by way of the moments."""
-    out = np.empty_like(values)
+    out = aligned(values.shape)
 
     def work(low: int, high: int) -> None:
         _values_gradient(values[low:high], affine, gradient[low:high], extra, out[low:high])

@@ -4,43 +4,56 @@ Channels come in multiples of 64, which are handled as one SIMD value. Sums over
 taken in groups of a fixed size, so the results do not depend on the thread count.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.core.threads import map_threads, spread
-from cistrix.kernels.jit import kernel
+from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, splat, store
 
 LANES = 64
+STRIDE = 4
+_WORDS = 5**STRIDE
 _GROUP = 16
-_GRAIN = 8
+_GRAIN = 16
 
 Floats = NDArray[np.float32]
 
 
-def sum_word_rows(words: NDArray[np.int16], table: Floats) -> Floats:
-    """``out[i, p] = sum(table[s, words[i, p + s]] for s in steps)``.
+def aligned(shape: tuple[int, ...]) -> Floats:
+    """An empty array that starts a cache line, so that no vector straddles two."""
+    memory = np.empty(math.prod(shape) + 16, np.float32)
+    skip = -memory.ctypes.data % 64 // 4
+    return memory[skip : skip + math.prod(shape)].reshape(shape)
 
-    ``words`` is ``(n, length)`` and ``table`` is ``(steps, words, 64)``. A convolution of one-hot
-    bases whose stride is the word length costs one vector addition per word this way.
-    """
-    out = np.empty((len(words), words.shape[1] - len(table) + 1, LANES), np.float32)
-    spread(lambda low, high: _sum_rows(words[low:high], table, out[low:high]), len(out), _GRAIN)
+
+def word_table(weights: Floats) -> Floats:
+    """From ``(width, 5, 64)`` weights: the ``(width / 4, 625, 64)`` sums over each 4-mer."""
+    table = aligned((len(weights) // STRIDE, _WORDS, LANES))
+    _fill_table(weights, table)
+    return table
+
+
+def sum_word_rows(codes: NDArray[np.uint8], table: Floats) -> Floats:
+    """Convolve ``(n, length)`` bases with a stride of four, at one vector addition per 4-mer."""
+    out = aligned((len(codes), codes.shape[1] // STRIDE - len(table) + 1, LANES))
+    spread(lambda low, high: _sum_rows(codes[low:high], table, out[low:high]), len(out), _GRAIN)
     return out
 
 
-def sum_word_rows_gradient(words: NDArray[np.int16], gradient: Floats, size: int) -> Floats:
-    """The gradient of a table of ``size`` words, from that of :func:`sum_word_rows`."""
+def weights_gradient(codes: NDArray[np.uint8], gradient: Floats) -> Floats:
+    """The gradient of the weights of :func:`word_table`, from that of :func:`sum_word_rows`."""
+    steps = codes.shape[1] // STRIDE - gradient.shape[1] + 1
 
     def work(low: int) -> Floats:
-        table = np.zeros((words.shape[1] - gradient.shape[1] + 1, size, LANES), np.float32)
-        _add_to_rows(words[low : low + _GROUP], gradient[low : low + _GROUP], table)
-        return table
+        weights = np.zeros((steps * STRIDE, 5, LANES), np.float32)
+        part, table = slice(low, low + _GROUP), aligned((steps, _WORDS, LANES))
+        _add_to_weights(codes[part], gradient[part], table, weights)
+        return weights
 
-    total, *others = map_threads(work, range(0, len(words), _GROUP))
-    for other in others:
-        total += other
-    return total
+    return np.sum(map_threads(work, range(0, len(codes), _GROUP)), axis=0)
 
 
 def mix_tiles(values: Floats, matrix: Floats, step: int, tiles: int, fold: int = 1) -> Floats:
@@ -49,7 +62,7 @@ def mix_tiles(values: Floats, matrix: Floats, step: int, tiles: int, fold: int =
     ``values`` is ``(n, length, channels)``, and a row is ``fold`` of its positions side by side.
     The result is ``(len(matrix), n, tiles, fold * channels)``.
     """
-    out = np.empty((len(matrix), len(values), tiles, fold * values.shape[2]), np.float32)
+    out = aligned((len(matrix), len(values), tiles, fold * values.shape[2]))
     flat = values.reshape(len(values), -1)
     spread(lambda low, high: _mix(flat, matrix, step, out, low, high), len(values), _GRAIN)
     return out
@@ -58,33 +71,68 @@ def mix_tiles(values: Floats, matrix: Floats, step: int, tiles: int, fold: int =
 def unmix_tiles(mixed: Floats, matrix: Floats, step: int, length: int, fold: int = 1) -> Floats:
     """The transpose of :func:`mix_tiles`: ``(n, length, channels)`` values from their tiles."""
     n, channels = mixed.shape[1], mixed.shape[3] // fold
-    flat = np.zeros((n, length * channels), np.float32)
+    flat = aligned((n, length * channels))
     spread(lambda low, high: _unmix(mixed, matrix, step, flat, low, high), n, _GRAIN)
     return flat.reshape(n, length, channels)
 
 
+@inline
+def _weight_at(step: int, word: int, place: int) -> int:
+    """The flat index of the weights of one base of a 4-mer."""
+    return ((step * STRIDE + place) * 5 + word // 5 ** (STRIDE - 1 - place) % 5) * LANES
+
+
+@inline
+def _index_words(bases: NDArray[np.uint8], words: NDArray[np.int64]) -> None:
+    for w in range(len(words)):
+        at = w * STRIDE
+        word = bases[at] * 125 + bases[at + 1] * 25 + bases[at + 2] * 5 + bases[at + 3]
+        words[w] = word * LANES
+
+
 @kernel
-def _sum_rows(words: NDArray[np.int16], table: Floats, out: Floats) -> None:
+def _fill_table(weights: Floats, table: Floats) -> None:
+    for step in range(len(table)):
+        for word in range(_WORDS):
+            total = splat(np.float32(0), LANES)
+            for place in range(STRIDE):
+                total += load(weights, _weight_at(step, word, place), LANES)
+            store(table, (step * _WORDS + word) * LANES, total)
+
+
+@kernel
+def _sum_rows(codes: NDArray[np.uint8], table: Floats, out: Floats) -> None:
     n, positions, _ = out.shape
-    steps, size, _ = table.shape
+    words = np.empty(codes.shape[1] // STRIDE, np.int64)
     for i in range(n):
+        _index_words(codes[i], words)
         for p in range(positions):
             total = splat(np.float32(0), LANES)
-            for step in range(steps):
-                total += load(table, (step * size + words[i, p + step]) * LANES, LANES)
+            for step in range(len(table)):
+                total += load(table, step * _WORDS * LANES + words[p + step], LANES)
             store(out, (i * positions + p) * LANES, total)
 
 
 @kernel
-def _add_to_rows(words: NDArray[np.int16], gradient: Floats, table: Floats) -> None:
+def _add_to_weights(
+    codes: NDArray[np.uint8], gradient: Floats, table: Floats, weights: Floats
+) -> None:
     n, positions, _ = gradient.shape
-    steps, size, _ = table.shape
+    words = np.empty(codes.shape[1] // STRIDE, np.int64)
+    table[:] = 0
     for i in range(n):
+        _index_words(codes[i], words)
         for p in range(positions):
             amount = load(gradient, (i * positions + p) * LANES, LANES)
-            for step in range(steps):
-                at = (step * size + words[i, p + step]) * LANES
+            for step in range(len(table)):
+                at = step * _WORDS * LANES + words[p + step]
                 store(table, at, load(table, at, LANES) + amount)
+    for step in range(len(table)):
+        for word in range(_WORDS):
+            amount = load(table, (step * _WORDS + word) * LANES, LANES)
+            for place in range(STRIDE):
+                at = _weight_at(step, word, place)
+                store(weights, at, load(weights, at, LANES) + amount)
 
 
 @kernel
@@ -107,6 +155,7 @@ def _unmix(mixed: Floats, matrix: Floats, step: int, out: Floats, low: int, high
     points, n, tiles, channels = mixed.shape
     length = out.shape[1] // channels
     for i in range(low, high):
+        out[i] = 0
         for tile in range(tiles):
             for j in range(min(matrix.shape[1], length - tile * step)):
                 for c in range(0, channels, LANES):

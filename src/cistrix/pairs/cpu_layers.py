@@ -10,16 +10,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cistrix.core.threads import map_threads
+from cistrix.core.threads import spread
 from cistrix.kernels import pooling, strided
-from cistrix.kernels.strided import Floats
+from cistrix.kernels.strided import STRIDE, Floats
 
-STRIDE = 4
 WIDTH = 24
 _TAPS = WIDTH // STRIDE
-_TILE = 4
-# Toom-Cook points that keep the rounding error near 1e-5; the ninth is infinity.
-_POINTS = (0, 1, -1, 2, -2, 1 / 2, -1 / 2, 1 / 4)
+_TILE = 8
+# Toom-Cook points evenly spaced in angle, which keeps the relative rounding error near 1e-5.
+# The thirteenth is infinity.
+_POINTS = np.tan(np.pi * np.arange(-5.5, 6) / 13)
 
 
 def _powers(count: int) -> np.ndarray:
@@ -37,37 +37,28 @@ def _array(tensor: Tensor) -> Floats:
 
 def convolve_bases(groups: list[Tensor], layer: nn.Conv1d) -> list[Tensor]:
     """The first convolution, from base codes: six table rows per position, one per 4-mer."""
-    a, b, c, d = layer.weight.permute(2, 1, 0).unflatten(0, (_TAPS, STRIDE)).unbind(1)
-    front, back = ((x[:, :, None] + y[:, None]).flatten(1, 2) for x, y in ((a, b), (c, d)))
-    table = (front[:, :, None] + back[:, None]).flatten(1, 2)
-    return [_WordRows.apply(_words(codes), table) for codes in groups]
-
-
-def _words(codes: Tensor) -> np.ndarray:
-    bases = codes.numpy()[:, : codes.shape[1] // STRIDE * STRIDE]
-    words = bases[:, ::STRIDE].astype(np.int16)
-    for offset in range(1, STRIDE):
-        words = words * 5 + bases[:, offset::STRIDE]
-    return words
+    return list(_WordRows.apply(layer.weight, *groups))
 
 
 class _WordRows(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, words: np.ndarray, table: Tensor) -> Tensor:
-        ctx.words, ctx.size = words, table.shape[1]
-        return torch.from_numpy(strided.sum_word_rows(words, _array(table)))
+    def forward(ctx: Any, weight: Tensor, *groups: Tensor) -> Any:
+        ctx.groups = [_array(codes) for codes in groups]
+        table = strided.word_table(_array(weight.permute(2, 1, 0)))
+        return tuple(torch.from_numpy(strided.sum_word_rows(codes, table)) for codes in ctx.groups)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
-        table = strided.sum_word_rows_gradient(ctx.words, _array(gradient), ctx.size)
-        return None, torch.from_numpy(table)
+    def backward(ctx: Any, *gradients: Tensor) -> Any:
+        parts = map(strided.weights_gradient, ctx.groups, map(_array, gradients))
+        total = torch.from_numpy(np.sum(list(parts), axis=0))
+        return total.permute(2, 1, 0), *[None] * len(gradients)
 
 
 def convolve_features(groups: list[Tensor], layer: nn.Conv1d) -> list[Tensor]:
     """The second convolution, by Winograd's minimal filtering.
 
-    Four positions side by side make it a convolution of width 6 and stride 1, of which four
-    outputs take 9 matrix products in place of 24.
+    Four positions side by side make it a convolution of width 6 and stride 1, of which eight
+    outputs take 13 matrix products in place of 48.
     """
     taps = layer.weight.permute(2, 1, 0).reshape(_TAPS, -1)
     filters = (_TO_FILTER @ taps).view(len(_TO_FILTER), -1, layer.out_channels)
@@ -76,8 +67,8 @@ def convolve_features(groups: list[Tensor], layer: nn.Conv1d) -> list[Tensor]:
 
 def _products(left: Floats, right: Floats) -> Floats:
     """``left[k] @ right[k]``, each whole on one thread so that its rounding is always the same."""
-    out = np.empty((len(left), left.shape[1], right.shape[2]), np.float32)
-    map_threads(lambda k: np.matmul(left[k], right[k], out=out[k]), range(len(left)))
+    out = strided.aligned((len(left), left.shape[1], right.shape[2]))
+    spread(lambda low, high: np.matmul(left[low:high], right[low:high], out[low:high]), len(out), 3)
     return out
 
 

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cistrix.kernels.strided import STRIDE
 from cistrix.pairs import cpu_layers
-from cistrix.pairs.cpu_layers import STRIDE, WIDTH
+from cistrix.pairs.cpu_layers import WIDTH
 from cistrix.pairs.options import PairOptions
 
 _DROPOUT = 0.5
