@@ -17,7 +17,7 @@ from cistrix.motifs.sites import strand_bank
 
 Floats = NDArray[np.float32]
 
-_HIT_BITS = 5.0  # A best hit counts by how far it passes this score.
+_HIT_BITS = 3.0  # A best hit counts by the square of how far it passes this score.
 _PSEUDO_SHARE = 0.005  # Added to every probability, so that one mismatch costs at most 8 bits.
 _BANDWIDTH = 0.7  # Of the Gaussian kernel on composition, in standard deviations.
 _BLOCK_BASES = 100_000
@@ -65,11 +65,11 @@ class KnownMotifs:
         return strand_bank(self.matrices)
 
     def hits(self, sequences: Sequences) -> Floats:
-        """The bits by which each motif's best hit passes the threshold, shape (n, motifs)."""
+        """The squared bits by which each motif's best hit passes the threshold, shape (n, motifs)."""
         score, _ = best_hits(sequences.codes, sequences.starts, sequences.stops, *self._bank)
         best = np.maximum(score[:, ::2], score[:, 1::2])
         best -= _HIT_BITS
-        return np.maximum(best, 0, out=best)
+        return np.square(np.maximum(best, 0, out=best), out=best)
 
 
 @dataclass(frozen=True, eq=False)

@@ -57,23 +57,18 @@ def cross_fit(
             by_blocks(motifs.hits, sequences, len(motifs.widths)), recipe.motif_variance
         )
         waves = FeatureKernel(composition.waves(standard), recipe.composition_variance)
-        words = [
-            WordKernel(sequences, *settings)
-            for settings in (
-                (recipe.word_length, recipe.word_bases, recipe.word_variance, 0.0),
-                (
-                    recipe.central_length,
-                    recipe.central_bases,
-                    recipe.central_variance,
-                    recipe.central_spread,
-                ),
-            )
-            if settings[2]
-        ]
+        words = [WordKernel(sequences, recipe.word_length, recipe.word_variances)]
+        if recipe.central_variances:
+            central = recipe.central_length, recipe.central_variances, recipe.central_spread
+            words.append(WordKernel(sequences, *central))
+
+        def fit_without(k: int) -> tuple[FeatureKernel, Floats, float, NDArray[np.float64]]:
+            first, _, _ = fit_dual([*words, waves, hits], labels, fold != k)
+            focused = hits.focused(first)
+            return focused, *fit_dual([*words, waves, focused], labels, fold != k)
+
         # No row is in the last fold, so that fit sees them all.
-        *partial, (dual, intercept, _) = map_threads(
-            lambda k: fit_dual([*words, hits, waves], labels, fold != k), range(recipe.folds + 1)
-        )
+        *partial, (hits, dual, intercept, _) = map_threads(fit_without, range(recipe.folds + 1))
         machine_logits = np.stack([logits for *_, logits in partial])[fold, np.arange(len(data))]
         networks, network_logits = _fit_networks(
             data, fold, motifs, hits.features, standard, recipe, runtime, checkpoint

@@ -1,7 +1,8 @@
 """Logistic regression with a sum of kernels, none of which is ever held as a matrix."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from copy import copy
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +28,19 @@ class FeatureKernel:
         self.mean = features.mean(axis=0, dtype=float).astype(np.float32)
         features -= self.mean
         self.features = features
-        squares = np.einsum("ij,ij->i", features, features).mean(dtype=float)
-        self._gain = np.float32(variance / max(squares, 1.0))
+        self._variance = variance
+        self._squares = np.einsum("ij,ij->j", features, features) / len(features)
+        self._gain = self._scaled(np.ones_like(self.mean))
+
+    def focused(self, dual: Floats) -> Self:
+        """This kernel, with half its variance moved to the features that a first fit leant on.
+
+        Few motifs matter to any one factor, which a Gaussian prior of one width does not expect.
+        """
+        squares = self.weights(dual) ** 2
+        focused = copy(self)
+        focused._gain = self._scaled(1 + squares / max(squares.mean(), 1e-30))
+        return focused
 
     def weights(self, dual: Floats) -> Floats:
         """The weight of each centred feature."""
@@ -36,6 +48,9 @@ class FeatureKernel:
 
     def times(self, dual: Floats) -> Floats:
         return self.features @ self.weights(dual)
+
+    def _scaled(self, shares: Floats) -> Floats:
+        return shares * np.float32(self._variance / max(shares @ self._squares, 1.0))
 
 
 def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.floating]:

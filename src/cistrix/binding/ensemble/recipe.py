@@ -1,6 +1,7 @@
 """The settings of the ensemble."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -8,30 +9,26 @@ class Recipe:
     """One set of values for all data, chosen by cross-validation.
 
     Users do not change them; the ablation benchmark and the tests do. A part's variance is the
-    prior variance of its share of the log-odds, and zero leaves the part out.
+    prior variance of its share of the log-odds, and none or zero leaves the part out.
     """
 
     word_length: int = 10
     """The span of a gapped k-mer."""
-    word_bases: int = 6
-    """The bases of a gapped k-mer that are not gaps."""
-    word_variance: float = 1.0
-    """Of the gapped k-mers, wherever they lie."""
+    word_variances: Mapping[int, float] = field(default_factory=lambda: {6: 1.5, 8: 0.5, 10: 3.0})
+    """Of the gapped k-mers wherever they lie, by the number of bases that are not gaps."""
     central_length: int = 6
     """The span of a gapped k-mer that is tied to its position."""
-    central_bases: int = 4
-    """Its bases that are not gaps."""
+    central_variances: Mapping[int, float] = field(default_factory=lambda: {4: 0.3})
+    """Of those, likewise."""
     central_spread: float = 12.0
     """The standard deviation, in bases, of the bell that weighs positions around the centre."""
-    central_variance: float = 0.3
-    """Of the gapped k-mers that are tied to their position."""
     database: str = "jaspar"
     """The known motifs."""
-    motif_variance: float = 0.6
+    motif_variance: float = 0.7
     """Of the known motifs' best hits."""
     waves: int = 256
     """The random Fourier features of base composition."""
-    composition_variance: float = 0.4
+    composition_variance: float = 0.35
     """Of those features."""
     folds: int = 5
     """The folds of cross-validation; each trains one network."""

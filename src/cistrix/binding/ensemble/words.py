@@ -1,12 +1,12 @@
 """The gapped k-mer kernel, applied to all training sequences at once.
 
 The kernel of two words depends only on how many bases they differ in, so the Walsh-Hadamard
-transform diagonalises it (Ghandi, Mohammad-Noori and Beer, "Robust k-mer frequency estimation
-using gapped k-mers", give the eigenvalues). Multiplying a vector by the kernel matrix is then:
-count words into a table, transform, scale, transform back, and read the table. That is linear in
-the number of sequences, and the last table is the trained model.
+transform diagonalises it. Multiplying a vector by the kernel matrix is then: count words into a
+table, transform, scale, transform back, and read the table. That is linear in the number of
+sequences, and the last table is the trained model.
 """
 
+from collections.abc import Mapping
 from functools import cache, reduce
 from math import comb
 
@@ -30,19 +30,22 @@ def word_scores(table: Floats, sequences: Sequences) -> Floats:
 
 
 class WordKernel:
-    """Gapped k-mers of `bases` bases within `length`, scaled to `variance` on random DNA.
+    """A sum of gapped k-mer kernels over words of `length` bases.
+
+    `variances` maps each k to that kernel's value for a random sequence with itself.
 
     With a `spread`, two words count only at the same distance from the centres of their
     sequences, weighted by a bell of that standard deviation.
     """
 
     def __init__(
-        self, sequences: Sequences, length: int, bases: int, variance: float, spread: float = 0
+        self, sequences: Sequences, length: int, variances: Mapping[int, float], spread: float = 0
     ) -> None:
         self._sequences, self._length = sequences, length
         reach = round(_BELL_REACH * spread)
         bell = np.exp(-((np.arange(-reach, reach + 1) / (spread or 1)) ** 2))
-        self._gain = np.outer(variance * bell / bell.sum(), _spectrum(length, bases)).astype("f4")
+        spectrum = sum(share * _spectrum(length, bases) for bases, share in variances.items())
+        self._gain = np.outer(bell / bell.sum(), spectrum).astype(np.float32)
         self._scale = _length_scale(sequences, length, len(bell))
         self._words = word_scores(np.ones_like(self._gain), sequences)
 

@@ -1,0 +1,154 @@
+"""The default binding model beside LS-GKM and gkmsvm-lite, on the sets in CISTRIX_DATA/binding.
+
+Every time is the CPU time of whole processes on one thread. LS-GKM takes half a minute on a small
+set and 5 to 20 minutes on a large one, so the peers run only when asked.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import (
+    Timing,
+    measure_command,
+    measure_process,
+    peer,
+    print_table,
+    real_data,
+)
+from cistrix.binding.ensemble.fit import cross_fit
+from cistrix.binding.ensemble.recipe import Recipe
+from cistrix.core.runtime import Runtime
+from cistrix.dna.sequences import Sequences
+from cistrix.io.datasets import load_labelled
+from cistrix.io.fasta_writer import write_fasta
+from cistrix.stats.metrics import auroc
+
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS"), "1")
+ON_CPU = ("--threads", 1, "--device", "cpu")
+Tool = Callable[[Path, Path], tuple[Timing, Timing, np.ndarray]]
+
+
+def part(folder: Path, name: str) -> Path:
+    return next(folder.glob(f"{name}.*"))
+
+
+def as_fasta(sequences: Sequences, path: Path) -> Path:
+    with path.open("w") as stream:
+        write_fasta(Sequences.from_strings(sequences.strings()), stream)
+    return path
+
+
+def peer_inputs(folder: Path, work: Path) -> tuple[Path, Path, Path]:
+    train, test = (load_labelled(part(folder, name)) for name in ("train", "test"))
+    return (
+        as_fasta(train.positives, work / "bound.fa"),
+        as_fasta(train.negatives, work / "unbound.fa"),
+        as_fasta(test.sequences, work / "test.fa"),
+    )
+
+
+def cistrix(folder: Path, work: Path) -> tuple[Timing, Timing, np.ndarray]:
+    model, out = work / "model", work / "scores.tsv"
+    train = measure_command("train", part(folder, "train"), "-o", model, *ON_CPU, env=ONE_THREAD)
+    test = part(folder, "test")
+    predict = measure_command("predict", model, test, "-o", out, *ON_CPU, env=ONE_THREAD)
+    return train, predict, pd.read_table(out)["probability"].to_numpy()
+
+
+def lsgkm(folder: Path, work: Path) -> tuple[Timing, Timing, np.ndarray]:
+    bound, unbound, test = peer_inputs(folder, work)
+    train = measure_process("gkmtrain", "-m", 4000, bound, unbound, work / "gkm")
+    predict = measure_process("gkmpredict", test, work / "gkm.model.txt", work / "scores.tsv")
+    return train, predict, np.loadtxt(work / "scores.tsv", usecols=1)
+
+
+def gkmsvm_lite(folder: Path, work: Path) -> tuple[Timing, Timing, np.ndarray]:
+    bound, unbound, test = peer_inputs(folder, work)
+    model, out = work / "gkm.npz", work / "scores.tsv"
+    train = measure_process(
+        "gkmsvm", "train", "-p", bound, "-n", unbound, "-o", model, env=ONE_THREAD
+    )
+    predict = measure_process(
+        "gkmsvm", "predict", "-m", model, "-i", test, "-o", out, env=ONE_THREAD
+    )
+    return train, predict, pd.read_table(out).iloc[:, -1].to_numpy()
+
+
+TOOLS: dict[str, tuple[Tool, str]] = {
+    "cistrix": (cistrix, sys.executable),
+    "lsgkm": (lsgkm, "gkmtrain"),
+    "gkmsvm-lite": (gkmsvm_lite, "gkmsvm"),
+}
+
+
+def comparison(folders: list[Path], tools: list[str]) -> Iterator[list[object]]:
+    for folder in folders:
+        labels = load_labelled(part(folder, "test")).labels
+        for name in tools:
+            with tempfile.TemporaryDirectory() as work:
+                train, predict, scores = TOOLS[name][0](folder, Path(work))
+            score = f"{auroc(labels, scores):.4f}"
+            yield [folder.name, name, score, train.cpu, predict.cpu, train.megabytes]
+
+
+def ablation(folders: list[Path]) -> Iterator[list[object]]:
+    """Out-of-fold AUROC inside the training files, as the parts are added one by one."""
+    full = Recipe()
+    machine = replace(full, widths=())
+    unplaced = replace(machine, central_variances={})
+    with_motifs = replace(unplaced, composition_variance=0)
+    words = replace(with_motifs, motif_variance=0)
+    for folder in folders:
+        data = load_labelled(part(folder, "train"))
+        steps = [cross_fit(data, Runtime(), recipe=r) for r in (words, with_motifs, unplaced, full)]
+        *earlier, last = steps
+        logits = [fit.machine_logits for fit in earlier]
+        logits += [last.machine_logits, last.logits, last.network_logits]
+        yield [folder.name, *(f"{auroc(data.labels, values):.4f}" for values in logits)]
+
+
+def scale(rows: int) -> Iterator[list[object]]:
+    """Train and predict on simulated sequences of 101 bp, half of them with a planted word."""
+    rng = np.random.default_rng(0)
+    matrix, labels = rng.integers(4, size=(rows, 101)), np.arange(rows) % 2
+    bound, word = np.flatnonzero(labels)[:, None], rng.integers(4, size=9)
+    sites = rng.integers(101 - len(word), size=bound.shape) + np.arange(len(word))
+    matrix[bound, sites] = np.where(rng.random(sites.shape) < 0.85, word, matrix[bound, sites])
+    with tempfile.TemporaryDirectory() as work:
+        table, model = Path(work) / "train.csv", Path(work) / "model"
+        frame = pd.DataFrame({"sequence": Sequences.from_matrix(matrix).strings(), "label": labels})
+        frame.to_csv(table, index=False)
+        for command in (("train", table, "-o", model), ("predict", model, table)):
+            timing = measure_command(*command, *ON_CPU, env=ONE_THREAD)
+            yield [command[0], rows, timing.cpu, rows / timing.cpu, timing.megabytes]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sets", default="small/*", help="a glob, such as large/* or small/fox")
+    parser.add_argument("--tools", nargs="+", choices=TOOLS, default=["cistrix"])
+    parser.add_argument("--ablation", action="store_true", help="show what each part adds")
+    parser.add_argument("--scale", type=int, metavar="ROWS", help="use simulated sequences")
+    arguments = parser.parse_args()
+    if arguments.scale:
+        print_table(["Command", "Rows", "CPU s", "Rows/s", "Peak MB"], scale(arguments.scale))
+        return
+    folders = sorted((real_data() / "binding").glob(arguments.sets))
+    if arguments.ablation:
+        steps = ["Words", "+ motifs", "+ composition", "+ position", "+ networks", "Networks alone"]
+        print_table(["Set", *steps], ablation(folders))
+        return
+    tools = [name for name in arguments.tools if peer(TOOLS[name][1])]
+    columns = ["Set", "Tool", "Test AUROC", "Train CPU s", "Predict CPU s", "Train peak MB"]
+    print_table(columns, comparison(folders, tools))
+
+
+if __name__ == "__main__":
+    main()
