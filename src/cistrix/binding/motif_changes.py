@@ -20,7 +20,8 @@ class MotifChanges:
 
     def __init__(self, motifs: Sequence[Motif], p_value: float) -> None:
         thresholds = score_thresholds(motifs, p_value)
-        usable = sorted(np.flatnonzero(np.isfinite(thresholds)), key=lambda m: motifs[m].width)
+        usable = np.flatnonzero(np.isfinite(thresholds)).tolist()
+        usable.sort(key=lambda m: motifs[m].width)
         self._thresholds = thresholds[usable].astype(np.float32)
         self._names = [motifs[m].name or motifs[m].id for m in usable]
         by_width: dict[int, list[NDArray[np.float64]]] = {}

@@ -43,6 +43,9 @@ def bases_section(result: Mutagenesis, most: int) -> Section:
         codes, name = sequences[row], sequences.names[row]
         heights = (codes[:, None] == np.arange(4)) * importance[row, : len(codes), None]
         note = f"probability {result.probability[row]:.3f}"
+        if sequences.intervals is not None:
+            [place] = sequences.intervals.take([row]).names()
+            note = note if place == name else f"{place}; {note}"
         if len(codes) > _MOST_BASES:
             peak = int(heights.sum(axis=1).argmax())
             first = min(max(peak - _MOST_BASES // 2, 0), len(codes) - _MOST_BASES)

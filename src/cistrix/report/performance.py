@@ -29,8 +29,11 @@ def performance_section(model: BindingModel, performance: Performance) -> Sectio
     baselines, (low, high) = metrics["baselines"], metrics["auroc_interval"]
     titles = f"Model ({model.method})", f"Best single motif ({performance.motif})", "GC alone"
     results = metrics, baselines["best_motif"], baselines["gc"]
-    scores = performance.logits, performance.baselines["best_motif"], performance.baselines["gc"]
-    curves = dict(zip((titles[0], "Best single motif", titles[2]), scores, strict=True))
+    curves: dict[str, NDArray[Any]] = {
+        titles[0]: performance.logits,
+        "Best single motif": performance.baselines["best_motif"],
+        "GC alone": performance.baselines["gc"],
+    }
     blocks: list[Block] = [
         Facts(
             [

@@ -40,6 +40,8 @@ def train(
     ):
         labelled = load_labelled(data, genome=genome, windows=windows, runtime=runtime)
         refuse_long(labelled.sequences, source_path(data))
+        bound = int(labelled.labels.sum())
+        stage(f"Read {bound:,} bound and {len(labelled) - bound:,} unbound sequences")
         if labelled.background == "labelled":
             model = fit_model(labelled, options, runtime, checkpoint)
         else:
