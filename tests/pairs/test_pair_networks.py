@@ -145,7 +145,7 @@ def test_a_region_is_encoded_once_per_batch(lengths, distinct):
 
 
 def test_training_ignores_the_thread_count_and_survives_saving(tmp_path):
-    data = planted(80, (300, 250), 0, np.logical_and)
+    data = planted(80, (2000, 250), 0, np.logical_and)
     options, results = PairOptions(model="m2", epochs=1), []
     for threads in (1, 2):
         runtime, folder = Runtime(device="cpu", threads=threads), tmp_path / str(threads)

@@ -7,18 +7,15 @@ so nothing between the input and the pooled output is stored.
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.core.threads import spread
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, maximum, splat, store, where
 from cistrix.kernels.strided import LANES, Floats, aligned
-
-_GRAIN = 16
 
 
 def moments(values: Floats) -> NDArray[np.float64]:
     """``(2, channels)``: the sum of the values and of their squares."""
     sums = np.empty((len(values), 2, values.shape[2]), np.float32)
-    spread(lambda low, high: _moments(values[low:high], sums[low:high]), len(values), _GRAIN)
+    _moments(values, sums)
     return sums.sum(axis=0, dtype=np.float64)
 
 
@@ -26,29 +23,21 @@ def pool(values: Floats, affine: Floats) -> Floats:
     """The greatest of zero and each two rows of ``values * affine[0] + affine[1]``."""
     n, length, channels = values.shape
     out = aligned((n, length // 2, channels))
-    spread(lambda low, high: _pool(values[low:high], affine, out[low:high]), n, _GRAIN)
+    _pool(values, affine, out)
     return out
 
 
 def affine_gradient(values: Floats, affine: Floats, gradient: Floats) -> NDArray[np.float64]:
     """The ``(2, channels)`` gradient of ``affine``, from that of :func:`pool`."""
     sums = np.empty((len(values), 2, values.shape[2]), np.float32)
-
-    def work(low: int, high: int) -> None:
-        _affine_gradient(values[low:high], affine, gradient[low:high], sums[low:high])
-
-    spread(work, len(values), _GRAIN)
+    _affine_gradient(values, affine, gradient, sums)
     return sums.sum(axis=0, dtype=np.float64)
 
 
 def values_gradient(values: Floats, affine: Floats, gradient: Floats, extra: Floats) -> Floats:
     """The gradient of ``values``, plus ``values * extra[0] + extra[1]`` by way of the moments."""
     out = aligned(values.shape)
-
-    def work(low: int, high: int) -> None:
-        _values_gradient(values[low:high], affine, gradient[low:high], extra, out[low:high])
-
-    spread(work, len(values), _GRAIN)
+    _values_gradient(values, affine, gradient, extra, out)
     return out
 
 

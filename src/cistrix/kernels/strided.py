@@ -1,7 +1,7 @@
 """Strided convolutions over long regions, channels last, with their gradients.
 
-Channels come in multiples of 64, which are handled as one SIMD value. Sums over regions are
-taken in groups of a fixed size, so the results do not depend on the thread count.
+Channels come in multiples of 64, which are handled as one SIMD value. Each call runs on one
+thread: the caller gives each thread some regions, which then stay in that core's cache.
 """
 
 import math
@@ -9,15 +9,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.core.threads import map_threads, spread
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, splat, store
 
 LANES = 64
 STRIDE = 4
 _WORDS = 5**STRIDE
-_GROUP = 16
-_GRAIN = 16
 
 Floats = NDArray[np.float32]
 
@@ -39,21 +36,16 @@ def word_table(weights: Floats) -> Floats:
 def sum_word_rows(codes: NDArray[np.uint8], table: Floats) -> Floats:
     """Convolve ``(n, length)`` bases with a stride of four, at one vector addition per 4-mer."""
     out = aligned((len(codes), codes.shape[1] // STRIDE - len(table) + 1, LANES))
-    spread(lambda low, high: _sum_rows(codes[low:high], table, out[low:high]), len(out), _GRAIN)
+    _sum_rows(codes, table, out)
     return out
 
 
 def weights_gradient(codes: NDArray[np.uint8], gradient: Floats) -> Floats:
     """The gradient of the weights of :func:`word_table`, from that of :func:`sum_word_rows`."""
     steps = codes.shape[1] // STRIDE - gradient.shape[1] + 1
-
-    def work(low: int) -> Floats:
-        weights = np.zeros((steps * STRIDE, 5, LANES), np.float32)
-        part, table = slice(low, low + _GROUP), aligned((steps, _WORDS, LANES))
-        _add_to_weights(codes[part], gradient[part], table, weights)
-        return weights
-
-    return np.sum(map_threads(work, range(0, len(codes), _GROUP)), axis=0)
+    weights = np.zeros((steps * STRIDE, 5, LANES), np.float32)
+    _add_to_weights(codes, gradient, aligned((steps, _WORDS, LANES)), weights)
+    return weights
 
 
 def mix_tiles(values: Floats, matrix: Floats, step: int, tiles: int, fold: int = 1) -> Floats:
@@ -63,8 +55,7 @@ def mix_tiles(values: Floats, matrix: Floats, step: int, tiles: int, fold: int =
     The result is ``(len(matrix), n, tiles, fold * channels)``.
     """
     out = aligned((len(matrix), len(values), tiles, fold * values.shape[2]))
-    flat = values.reshape(len(values), -1)
-    spread(lambda low, high: _mix(flat, matrix, step, out, low, high), len(values), _GRAIN)
+    _mix(values.reshape(len(values), -1), matrix, step, out)
     return out
 
 
@@ -72,7 +63,7 @@ def unmix_tiles(mixed: Floats, matrix: Floats, step: int, length: int, fold: int
     """The transpose of :func:`mix_tiles`: ``(n, length, channels)`` values from their tiles."""
     n, channels = mixed.shape[1], mixed.shape[3] // fold
     flat = aligned((n, length * channels))
-    spread(lambda low, high: _unmix(mixed, matrix, step, flat, low, high), n, _GRAIN)
+    _unmix(mixed, matrix, step, flat)
     return flat.reshape(n, length, channels)
 
 
@@ -136,10 +127,10 @@ def _add_to_weights(
 
 
 @kernel
-def _mix(rows: Floats, matrix: Floats, step: int, out: Floats, low: int, high: int) -> None:
+def _mix(rows: Floats, matrix: Floats, step: int, out: Floats) -> None:
     points, n, tiles, channels = out.shape
     length = rows.shape[1] // channels
-    for i in range(low, high):
+    for i in range(n):
         for tile in range(tiles):
             first = i * rows.shape[1] + tile * step * channels
             for k in range(points):
@@ -151,10 +142,10 @@ def _mix(rows: Floats, matrix: Floats, step: int, out: Floats, low: int, high: i
 
 
 @kernel
-def _unmix(mixed: Floats, matrix: Floats, step: int, out: Floats, low: int, high: int) -> None:
+def _unmix(mixed: Floats, matrix: Floats, step: int, out: Floats) -> None:
     points, n, tiles, channels = mixed.shape
     length = out.shape[1] // channels
-    for i in range(low, high):
+    for i in range(n):
         out[i] = 0
         for tile in range(tiles):
             for j in range(min(matrix.shape[1], length - tile * step)):

@@ -1,21 +1,25 @@
-"""The two stages of M1 and M2 on the CPU: the same function as torch's layers, with less work.
+"""The layers of M1 and M2 on the CPU: the same function as torch's, with less work.
 
-Activations are ``(regions, positions, channels)``. Each function takes one tensor per group of
-regions of equal length.
+Activations are ``(regions, positions, channels)``. Each function takes a list of them, one for
+each group of regions, and a thread takes a whole group. Groups are cut by size alone, so the
+results do not depend on the thread count.
 """
 
+from collections.abc import Callable, Iterable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cistrix.core.threads import spread
+from cistrix.core.threads import map_threads
 from cistrix.kernels import pooling, strided
 from cistrix.kernels.strided import STRIDE, Floats
 
 WIDTH = 24
 _TAPS = WIDTH // STRIDE
+_GROUP_BASES = 50_000
 _TILE = 8
 # Toom-Cook points evenly spaced in angle, which keeps the relative rounding error near 1e-5.
 # The thirteenth is infinity.
@@ -37,7 +41,20 @@ def _array(tensor: Tensor) -> Floats:
 
 def convolve_bases(groups: list[Tensor], layer: nn.Conv1d) -> list[Tensor]:
     """The first convolution, from base codes: six table rows per position, one per 4-mer."""
-    return list(_WordRows.apply(layer.weight, *groups))
+    parts = [part for g in groups for part in g.tensor_split(_parts(g))]
+    return list(_WordRows.apply(layer.weight, *parts))
+
+
+def _parts(codes: Tensor) -> int:
+    return min(-(-codes.numel() // _GROUP_BASES), len(codes))
+
+
+def _each(function: Callable[..., Any], *lists: Iterable[Any]) -> list[Any]:
+    return map_threads(lambda arguments: function(*arguments), zip(*lists, strict=False))
+
+
+def _tensors(arrays: Iterable[Floats]) -> tuple[Tensor, ...]:
+    return tuple(map(torch.from_numpy, arrays))
 
 
 class _WordRows(torch.autograd.Function):
@@ -45,12 +62,12 @@ class _WordRows(torch.autograd.Function):
     def forward(ctx: Any, weight: Tensor, *groups: Tensor) -> Any:
         ctx.groups = [_array(codes) for codes in groups]
         table = strided.word_table(_array(weight.permute(2, 1, 0)))
-        return tuple(torch.from_numpy(strided.sum_word_rows(codes, table)) for codes in ctx.groups)
+        return _tensors(_each(strided.sum_word_rows, ctx.groups, repeat(table)))
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> Any:
-        parts = map(strided.weights_gradient, ctx.groups, map(_array, gradients))
-        total = torch.from_numpy(np.sum(list(parts), axis=0))
+        parts = _each(strided.weights_gradient, ctx.groups, map(_array, gradients))
+        total = torch.from_numpy(np.sum(parts, axis=0))
         return total.permute(2, 1, 0), *[None] * len(gradients)
 
 
@@ -62,39 +79,52 @@ def convolve_features(groups: list[Tensor], layer: nn.Conv1d) -> list[Tensor]:
     """
     taps = layer.weight.permute(2, 1, 0).reshape(_TAPS, -1)
     filters = (_TO_FILTER @ taps).view(len(_TO_FILTER), -1, layer.out_channels)
-    return [_MinimalFiltering.apply(group, filters) for group in groups]
+    return list(_MinimalFiltering.apply(filters, *groups))
 
 
-def _products(left: Floats, right: Floats) -> Floats:
-    """``left[k] @ right[k]``, each whole on one thread so that its rounding is always the same."""
-    out = strided.aligned((len(left), left.shape[1], right.shape[2]))
-    spread(lambda low, high: np.matmul(left[low:high], right[low:high], out[low:high]), len(out), 3)
-    return out
+def _product(left: Floats, right: Floats) -> Floats:
+    return np.matmul(left, right, strided.aligned((*left.shape[:2], right.shape[2])))
+
+
+def _filter(values: Floats, filters: Floats) -> tuple[Floats, Floats]:
+    """The convolution of one group, and its transformed tiles for the gradient."""
+    outputs = values.shape[1] // STRIDE - _TAPS + 1
+    mixed = strided.mix_tiles(values, _TO_INPUT, _TILE, -(-outputs // _TILE), STRIDE)
+    products = _product(mixed.reshape(len(mixed), -1, mixed.shape[3]), filters)
+    products = products.reshape(*mixed.shape[:3], -1)
+    return strided.unmix_tiles(products, _TO_OUTPUT, _TILE, outputs), mixed
+
+
+def _filter_gradients(
+    gradient: Floats, mixed: Floats, length: int, filters: Floats
+) -> tuple[Floats, Floats]:
+    """Those of one group's values, and of the filters."""
+    points, n, tiles, _ = mixed.shape
+    of_products = strided.mix_tiles(gradient, _TO_OUTPUT, _TILE, tiles).reshape(
+        points, n * tiles, -1
+    )
+    of_filters = _product(mixed.reshape(points, n * tiles, -1).swapaxes(1, 2), of_products)
+    of_mixed = _product(of_products, filters.swapaxes(1, 2)).reshape(mixed.shape)
+    return strided.unmix_tiles(of_mixed, _TO_INPUT, _TILE, length, STRIDE), of_filters
 
 
 class _MinimalFiltering(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, values: Tensor, filters: Tensor) -> Tensor:
-        n, length, _ = ctx.shape = values.shape
-        outputs = length // STRIDE - _TAPS + 1
-        tiles = -(-outputs // _TILE)
-        ctx.filters = _array(filters)
-        mixed = strided.mix_tiles(_array(values), _TO_INPUT, _TILE, tiles, STRIDE)
-        ctx.mixed = mixed.reshape(len(mixed), n * tiles, -1)
-        products = _products(ctx.mixed, ctx.filters).reshape(len(mixed), n, tiles, -1)
-        return torch.from_numpy(strided.unmix_tiles(products, _TO_OUTPUT, _TILE, outputs))
+    def forward(ctx: Any, filters: Tensor, *groups: Tensor) -> Any:
+        ctx.filters, ctx.lengths = repeat(_array(filters)), [group.shape[1] for group in groups]
+        outputs, ctx.mixed = zip(*_each(_filter, map(_array, groups), ctx.filters), strict=True)
+        return _tensors(outputs)
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
-        n, length, _ = ctx.shape
-        points, rows, _ = ctx.mixed.shape
-        of_products = strided.mix_tiles(_array(gradient), _TO_OUTPUT, _TILE, rows // n)
-        of_products = of_products.reshape(points, rows, -1)
-        of_filters = _products(ctx.mixed.swapaxes(1, 2), of_products)
-        of_mixed = _products(of_products, ctx.filters.swapaxes(1, 2))
-        of_mixed = of_mixed.reshape(points, n, rows // n, -1)
-        of_values = strided.unmix_tiles(of_mixed, _TO_INPUT, _TILE, length, STRIDE)
-        return torch.from_numpy(of_values), torch.from_numpy(of_filters)
+    def backward(ctx: Any, *gradients: Tensor) -> Any:
+        parts = _each(
+            _filter_gradients, map(_array, gradients), ctx.mixed, ctx.lengths, ctx.filters
+        )
+        of_groups, (of_filters, *others) = zip(*parts, strict=True)
+        del ctx.mixed
+        for other in others:
+            of_filters += other
+        return _tensors([of_filters, *of_groups])
 
 
 def normalise_and_pool(groups: list[Tensor], layer: nn.BatchNorm1d) -> list[Tensor]:
@@ -110,7 +140,7 @@ class _NormaliseAndPool(torch.autograd.Function):
         ctx.training = layer.training
         mean, variance = layer.running_mean.numpy(), layer.running_var.numpy()
         if layer.training:
-            new_mean, squares = np.sum([pooling.moments(g) for g in ctx.groups], axis=0) / rows
+            new_mean, squares = np.sum(_each(pooling.moments, ctx.groups), axis=0) / rows
             new_variance = np.maximum(squares - new_mean**2, 0)
             mean += layer.momentum * (new_mean - mean)
             variance += layer.momentum * (new_variance * rows / (rows - 1) - variance)
@@ -118,16 +148,38 @@ class _NormaliseAndPool(torch.autograd.Function):
         ctx.mean, ctx.spread = mean, np.sqrt(variance + layer.eps)
         scale = _array(weight) / ctx.spread
         ctx.affine = np.array([scale, _array(bias) - mean * scale], np.float32)
-        return tuple(torch.from_numpy(pooling.pool(group, ctx.affine)) for group in ctx.groups)
+        return _tensors(_each(pooling.pool, ctx.groups, repeat(ctx.affine)))
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> Any:
-        parts = [(g, ctx.affine, _array(d)) for g, d in zip(ctx.groups, gradients, strict=True)]
-        of_scale, of_bias = np.sum([pooling.affine_gradient(*part) for part in parts], axis=0)
+        parts = ctx.groups, repeat(ctx.affine), list(map(_array, gradients))
+        of_scale, of_bias = np.sum(_each(pooling.affine_gradient, *parts), axis=0)
         of_weight = (of_scale - ctx.mean * of_bias) / ctx.spread
         share = -ctx.affine[0] * ctx.training / ctx.rows
         slope = share * of_weight / ctx.spread
         extra = np.array([slope, share * of_bias - slope * ctx.mean], np.float32)
-        of_groups = [pooling.values_gradient(*part, extra) for part in parts]
+        of_groups = _each(pooling.values_gradient, *parts, repeat(extra))
+        del ctx.groups
         results = [of_weight.astype(np.float32), of_bias.astype(np.float32), *of_groups]
-        return None, *map(torch.from_numpy, results)
+        return None, *_tensors(results)
+
+
+class Dense(nn.Linear):
+    """A linear layer whose two gradients are taken side by side, each whole on one thread."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if input.is_cuda:
+            return super().forward(input)
+        return _Product.apply(input, self.weight) + self.bias
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, values: Tensor, weight: Tensor) -> Tensor:
+        ctx.arrays = _array(weight), _array(values)
+        return torch.from_numpy(ctx.arrays[0] @ ctx.arrays[1].T).T
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Any:
+        amounts = _array(gradient)
+        return _tensors(_each(np.matmul, (amounts, amounts.T), ctx.arrays))

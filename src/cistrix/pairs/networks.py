@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from cistrix.kernels.strided import STRIDE
 from cistrix.pairs import cpu_layers
-from cistrix.pairs.cpu_layers import WIDTH
+from cistrix.pairs.cpu_layers import WIDTH, Dense
 from cistrix.pairs.options import PairOptions
 
 _DROPOUT = 0.5
@@ -42,12 +42,16 @@ class OneHotEncoder(nn.Module):
         self.first = nn.Conv1d(5, 64, WIDTH, STRIDE, bias=False)
         self.first_norm = nn.BatchNorm1d(64)
         self.second = nn.Conv1d(64, 128, WIDTH, STRIDE, bias=False)
+        # Held in memory position by position, as the CPU's convolution reads it.
+        self.second.weight.data = (
+            self.second.weight.data.transpose(0, 2).contiguous().transpose(0, 2)
+        )
         self.second_norm = nn.BatchNorm1d(128)
         self.dense = nn.Sequential(
             nn.Linear(128, self.size),
             nn.ReLU(),
             nn.Dropout(_DROPOUT),
-            nn.Linear(self.size, self.size),
+            Dense(self.size, self.size),
         )
 
     def forward(self, groups: list[Tensor]) -> Tensor:
@@ -136,7 +140,7 @@ class PairNetwork(nn.Module):
             self.fuse = Bilinear(size, size, _BILINEAR) if bilinear else _FUSIONS[options.fusion]
             size = self.fuse(torch.zeros(1, size), torch.zeros(1, size)).shape[1]
         self.head = nn.Sequential(
-            nn.Linear(size, _HEAD), nn.ReLU(), nn.Dropout(_DROPOUT), nn.Linear(_HEAD, 1)
+            Dense(size, _HEAD), nn.ReLU(), nn.Dropout(_DROPOUT), nn.Linear(_HEAD, 1)
         )
 
     def encode(self, groups: list[Tensor]) -> Tensor:
