@@ -1,0 +1,1 @@
+"""Motif discovery with MAP-Elites."""

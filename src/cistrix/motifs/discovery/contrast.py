@@ -1,0 +1,202 @@
+"""The default fitness: how well having a site tells peaks from their background."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.dna.labelled import Labelled
+from cistrix.dna.sequences import N, Sequences
+from cistrix.dna.shuffle import dinucleotide_shuffle
+from cistrix.motifs.discovery.options import NARROWEST
+from cistrix.motifs.discovery.weights import (
+    Hits,
+    Weights,
+    best_of_strands,
+    core,
+    information,
+    log_odds,
+    padded,
+    shifted,
+    softmax,
+)
+
+FRAME = 24
+"""Columns of a motif during the search. Those it has no use for stay blank."""
+DESCRIPTORS = ("GC content", "information (bits)")
+RANGES = np.array([[0.0, 1.0], [0.0, 40.0]])
+
+_MARGIN = (FRAME - NARROWEST) // 2
+_BINS, _BINS_PER_NAT = 160, 5
+_NATS_PER_BIT = 1.0
+_COLUMN_NOISE = 6.0  # Twice what a column's G statistic comes to by chance.
+_PSEUDOSITES = 8.0
+_TOLERATED_FOLD = 1.5
+_BACKGROUND_BASES = 600_000
+_ERASED_BY_CHANCE, _SITES_ERASED = 0.05, 3
+
+
+class Cuts(NamedTuple):
+    """Per motif: the most telling threshold, and its log-likelihood ratio in nats."""
+
+    threshold: NDArray[np.float32]
+    evidence: NDArray[np.float64]
+
+
+class Candidate(NamedTuple):
+    """A site scores ``threshold`` or more. Those down to ``weak`` are erased as well."""
+
+    weights: Weights
+    threshold: float
+    weak: float
+    evidence: float
+
+
+def best_cuts(peaks: NDArray[np.float32], background: NDArray[np.float32], fold: float = 1) -> Cuts:
+    """From ``(sequences, motifs)`` best scores; thresholds are multiples of 0.2 from 0.2 up."""
+    motifs = peaks.shape[1]
+    first_bin = np.arange(motifs, dtype=np.int32) * _BINS
+
+    def above(scores: NDArray[np.float32]) -> NDArray[np.int64]:
+        bins = np.clip(scores * _BINS_PER_NAT, 0, _BINS - 1).astype(np.int32) + first_bin
+        counts = np.bincount(bins.ravel(), minlength=motifs * _BINS).reshape(motifs, _BINS)
+        return counts[:, ::-1].cumsum(axis=1)[:, -2::-1]
+
+    def fit(hits: NDArray[np.int64], n: int) -> NDArray[np.float64]:
+        share = np.clip(hits / n, 1e-12, 1 - 1e-12)
+        return hits * np.log(share) + (n - hits) * np.log1p(-share)
+
+    a, b, n, m = above(peaks), above(background), len(peaks), len(background)
+    b = np.minimum(fold * b, m)
+    evidence = (fit(a, n) + fit(b, m) - fit(a + b, n + m)) * (a * m > b * n)
+    threshold = (evidence.argmax(axis=1) + 1) / _BINS_PER_NAT
+    return Cuts(threshold.astype(np.float32), evidence.max(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """Peaks and their background. Without a ``given`` one, shuffles are made from the peaks."""
+
+    peaks: Sequences
+    given: Sequences | None
+    rng: np.random.Generator
+    most_shuffles: int = 4
+
+    @classmethod
+    def of(cls, data: Labelled, rng: np.random.Generator, most_bases: int | None = None) -> Self:
+        """Each class is cut down at random to ``most_bases``."""
+
+        def drawn(rows: NDArray[np.int64]) -> Sequences:
+            if most_bases is not None:
+                rows = rng.permutation(rows)
+                lengths = data.sequences.lengths[rows]
+                rows = np.sort(rows[np.cumsum(lengths) - lengths < most_bases])
+            return data.sequences.take(rows)
+
+        peaks, others = np.flatnonzero(data.labels), np.flatnonzero(~data.labels)
+        return cls(drawn(peaks), None if data.background == "shuffled" else drawn(others), rng)
+
+    def shuffles(self, copies: int) -> Sequences:
+        """Fresh shuffles of all the peaks, ``copies`` times over."""
+        return dinucleotide_shuffle(Sequences.concatenate([self.peaks] * copies), self.rng)
+
+    @cached_property
+    def background(self) -> Sequences:
+        """Small inputs get several shuffles of each peak, which cuts the noise."""
+        if self.given is not None:
+            return self.given
+        copies = _BACKGROUND_BASES // max(len(self.peaks.codes), 1)
+        return self.shuffles(min(max(copies, 1), self.most_shuffles))
+
+    @cached_property
+    def both(self) -> Sequences:
+        """Peaks, then background, with margins."""
+        return padded(Sequences.concatenate([self.peaks, self.background]), _MARGIN)
+
+    @cached_property
+    def _composition(self) -> NDArray[np.float32]:
+        counts = self.peaks.base_counts()[:, :4] + 1
+        return ((counts + counts[:, ::-1]) / (2 * counts.sum(axis=1)[:, None])).astype(np.float32)
+
+    def scores(self, weights: Weights) -> list[NDArray[np.float32]]:
+        """The ``(sequences, motifs)`` best scores of the peaks and of the background."""
+        return np.split(best_of_strands(weights, self.both).score, [len(self.peaks)])
+
+    def evaluate(self, weights: Weights) -> dict[str, NDArray[np.floating]]:
+        """Fitness, descriptors, and each motif ``refined`` by counting its sites in the peaks.
+
+        Fitness is the evidence of the best threshold less a charge for the motif's information,
+        since a sharp motif can learn a few peaks by heart.
+        """
+        probabilities = softmax(weights)
+        hits, n = best_of_strands(log_odds(probabilities), self.both), len(self.peaks)
+        cuts = best_cuts(hits.score[:n], hits.score[n:], _TOLERATED_FOLD)
+        has_site = (hits.score[:n] >= cuts.threshold).astype(np.float32)
+        bits = information(probabilities) + 1e-6
+        gc = (bits * probabilities[..., 1:3].sum(axis=2)).sum(axis=1) / bits.sum(axis=1)
+        return {
+            "objective": cuts.evidence - _NATS_PER_BIT * bits.sum(axis=1),
+            "measures": np.column_stack([gc, bits.sum(axis=1)]),
+            "refined": self.counted(hits, has_site, weights.shape[1]),
+        }
+
+    def counted(self, hits: Hits, amounts: NDArray[np.float32], width: int) -> Weights:
+        """Motifs from the sites of the first ``len(amounts)`` sequences, each so weighted."""
+        around = np.einsum("sm,sb->mb", amounts[: len(self.peaks)], self._composition) + 0.25
+        counts = np.maximum(hits.site_counts(self.both, amounts, width), 0)
+        return _from_counts(counts, around / around.sum(axis=1, keepdims=True))
+
+    def climb(self, weights: Weights, steps: int) -> tuple[Weights, NDArray[np.float64]]:
+        """The fittest form of each motif over a few refinements, and its fitness."""
+        best, fitness = weights.copy(), np.full(len(weights), -np.inf)
+        for _ in range(steps):
+            scored = self.evaluate(weights)
+            better = scored["objective"] > fitness
+            best[better], fitness[better] = weights[better], scored["objective"][better]
+            weights = scored["refined"].astype(np.float32)
+        return best, fitness
+
+    def candidate(self, weights: Weights) -> Candidate:
+        """One motif, trimmed, with its thresholds fixed on these sequences."""
+        weights = log_odds(softmax(weights))
+        weights = weights[core(softmax(weights), NARROWEST, len(weights))]
+        peaks, background = self.scores(weights[None])
+        cuts = best_cuts(peaks, background)
+        by_chance = np.quantile(np.maximum(background, 0), 1 - _ERASED_BY_CHANCE) + 1e-3
+        threshold = float(cuts.threshold[0])
+        return Candidate(weights, threshold, min(threshold, float(by_chance)), cuts.evidence[0])
+
+    def without(self, motif: Candidate) -> Self:
+        """With N in place of one motif's sites.
+
+        Shuffles are made anew: the old ones hold the bases of the erased sites, and against them
+        the remaining bases would look enriched.
+        """
+        given = None if self.given is None else _erased(self.given, motif)
+        return replace(self, peaks=_erased(self.peaks, motif), given=given)
+
+
+def _from_counts(counts: Weights, around: NDArray[np.float32]) -> Weights:
+    """Log-odds of site counts to the bases ``around`` them; columns fade as they near chance."""
+    around = around[:, None]
+    sites = counts.sum(axis=2, keepdims=True)
+    share = (counts + _PSEUDOSITES * around) / (sites + _PSEUDOSITES)
+    ratio = np.log(share / around)
+    g_statistic = 2 * sites * (share * ratio).sum(axis=2, keepdims=True)
+    weights = ratio * np.maximum(0, 1 - _COLUMN_NOISE / np.maximum(g_statistic, 1e-6))
+    bits = information(softmax(weights)) + 1e-6
+    from_middle = np.arange(bits.shape[1]) - (bits.shape[1] - 1) / 2
+    off_centre = (bits * from_middle).sum(axis=1) / bits.sum(axis=1)
+    return shifted(weights.astype(np.float32), np.trunc(off_centre).astype(int))
+
+
+def _erased(sequences: Sequences, motif: Candidate) -> Sequences:
+    sequences = replace(sequences, codes=sequences.codes.copy())
+    for _ in range(_SITES_ERASED):
+        hits = best_of_strands(motif.weights[None], sequences)
+        rows = np.flatnonzero(hits.score[:, 0] >= motif.weak)
+        starts = sequences.starts[rows] + hits.starts[rows, hits.reverse[rows, 0].astype(int)]
+        sequences.codes[starts[:, None] + np.arange(len(motif.weights))] = N
+    return sequences

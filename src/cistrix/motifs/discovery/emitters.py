@@ -1,0 +1,102 @@
+"""The emitters of the default search."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from ribs.archives import GridArchive
+from ribs.emitters import EmitterBase, IsoLineEmitter
+
+from cistrix.dna.sequences import N, Sequences
+from cistrix.motifs.discovery.contrast import FRAME
+from cistrix.motifs.discovery.engine import draw_seed
+from cistrix.motifs.discovery.weights import (
+    Weights,
+    best_of_strands,
+    framed,
+    log_odds,
+    padded,
+    shifted,
+    softmax,
+)
+from cistrix.motifs.discovery.words import SPAN
+
+CLIMB = 6
+"""Generations between the restarts of a climbing emitter."""
+
+_WORDS, _ELITES, _CROSSES = 16, 8, 8
+_WORD_WEIGHT = 2.5  # Gives a word's letters a probability of 0.8.
+_EXPLAINED = 0.6  # Nats per letter with which a motif accounts for a word.
+
+
+class ClimbingEmitter(EmitterBase):  # type: ignore[misc]
+    """Follows the ``refined`` form of its own motifs for a few generations, then starts afresh.
+
+    It goes on whether or not the archive takes them, so a weak start is not lost to a fitter
+    motif that happens to share its cell. ``start`` is given the last motifs, if there are any.
+    """
+
+    def __init__(self, archive: GridArchive, start: Callable[[Weights | None], Weights]) -> None:
+        super().__init__(
+            archive,
+            solution_dim=archive.solution_dim,
+            bounds=None,
+            lower_bounds=None,
+            upper_bounds=None,
+        )
+        self._start = start
+        self._motifs = start(None)
+        self._steps = 0
+
+    def ask(self) -> Weights:
+        return self._motifs
+
+    def tell(self, *_: Any, **told: Any) -> None:
+        self._motifs, self._steps = told["refined"], self._steps + 1
+        if self._steps % CLIMB == 0:
+            self._motifs = self._start(self._motifs)
+
+
+class WordStarts:
+    """The most enriched words that no earlier climb has accounted for."""
+
+    def __init__(self, words: NDArray[np.uint8], rng: np.random.Generator) -> None:
+        self._words, self._rng = words, rng
+
+    def __call__(self, climbed: Weights | None) -> Weights:
+        if climbed is not None and len(self._words):
+            words = padded(Sequences.from_matrix(self._words), SPAN // 2)
+            best = best_of_strands(log_odds(softmax(climbed)), words, 0.0).score.max(axis=1)
+            self._words = self._words[best < _EXPLAINED * (self._words != N).sum(axis=1)]
+        chosen = np.full((_WORDS, SPAN), N, np.uint8)
+        chosen[:, 6:12] = self._rng.integers(4, size=(_WORDS, 6))  # For when the words run out.
+        chosen[: len(self._words)] = self._words[:_WORDS]
+        self._words = self._words[_WORDS:]
+        letters = _WORD_WEIGHT * np.eye(5, 4, dtype=np.float32)
+        return np.stack([framed(letters[word], FRAME) for word in chosen])
+
+
+def default_emitters(
+    grid: GridArchive, words: NDArray[np.uint8], rng: np.random.Generator
+) -> list[EmitterBase]:
+    """Climbs from enriched words, climbs from altered elites, and the published Iso+LineDD."""
+    from_words = WordStarts(words, rng)
+
+    def from_elites(climbed: Weights | None) -> Weights:
+        if climbed is None:
+            return from_words(None)[:_ELITES]
+        elites = grid.sample_elites(_ELITES)["solution"]
+        sharpness = rng.uniform(0.6, 1.4, (_ELITES, 1, 1)).astype(np.float32)
+        return shifted(elites * sharpness, rng.integers(-9, 10, _ELITES))
+
+    word_climbs = ClimbingEmitter(grid, from_words)
+    crosses = IsoLineEmitter(
+        grid,
+        iso_sigma=0.12,
+        line_sigma=0.25,
+        initial_solutions=word_climbs.ask()[:_CROSSES] / 2,
+        batch_size=_CROSSES,
+        seed=draw_seed(rng),
+    )
+    return [word_climbs, ClimbingEmitter(grid, from_elites), crosses]

@@ -1,0 +1,157 @@
+"""From peaks and their background to a short ranked list of motifs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.core.errors import InputError
+from cistrix.core.ledger import notice
+from cistrix.core.progress import stage
+from cistrix.core.runtime import Runtime
+from cistrix.dna.labelled import Labelled
+from cistrix.dna.motif import Motif
+from cistrix.motifs.complexity import flag_motif
+from cistrix.motifs.discovery.archive import Archive
+from cistrix.motifs.discovery.contrast import Candidate, Contrast, best_cuts
+from cistrix.motifs.discovery.options import DiscoveryOptions
+from cistrix.motifs.discovery.paper import run_protocol
+from cistrix.motifs.discovery.refit import refit
+from cistrix.motifs.discovery.results import SIGNIFICANT, Discovery, Family
+from cistrix.motifs.discovery.rounds import family_heads, run_rounds
+from cistrix.motifs.discovery.significance import held_out_log10_p, split_for_search
+from cistrix.motifs.discovery.weights import as_motif, core, framed, log_odds, softmax
+from cistrix.motifs.families import group_families
+from cistrix.motifs.sites import best_sites
+from cistrix.stats.centrality import centrality_test, site_offsets
+from cistrix.stats.enrichment import enrichment_test
+
+LEAST_PEAKS = 10
+_FITTED_BASES = 1_000_000
+_TEST_SHUFFLES = 16
+
+
+def find_motifs(
+    data: Labelled,
+    options: DiscoveryOptions = DiscoveryOptions(),
+    runtime: Runtime = Runtime(),
+    compare: Sequence[Motif] = (),
+) -> Discovery:
+    """Search all but a hold-out, test on the hold-out, and describe on all of ``data``.
+
+    Only significant motifs are reported; if there is none, the best candidate is. The motifs in
+    ``compare`` are scored and placed in every archive, and have no other effect.
+    """
+    _check(data, options)
+    stage(f"Searching {data.labels.sum():,} peaks for motifs")
+    rng = runtime.rng("motif discovery")
+    searched, held = (
+        split_for_search(data, options.holdout, rng) if options.holdout else (data, None)
+    )
+    if options.preset == "paper":
+        archives = run_protocol(searched, options, compare, rng)
+        candidates = _fittest_families(
+            archives, Contrast.of(searched, rng, _FITTED_BASES), options.motifs
+        )
+    else:
+        archives, candidates = run_rounds(searched, options, compare, rng)
+
+    log10_p, held_peaks = np.full(len(candidates), np.nan), 0
+    if held is not None:
+        test = replace(Contrast.of(held, rng, _FITTED_BASES), most_shuffles=_TEST_SHUFFLES)
+        log10_p, held_peaks = held_out_log10_p(candidates, test), len(test.peaks)
+    kept = np.flatnonzero(~(log10_p >= SIGNIFICANT))
+    if not len(kept):
+        notice("No motif is significant on the held-out peaks; the best candidate is reported.")
+        kept = np.array([0])
+
+    if options.preset == "paper":
+        motifs = [_trimmed(candidates[i], options) for i in kept]
+    else:
+        motifs, order = _refitted([candidates[i] for i in kept], data, options, rng)
+        kept = kept[order]
+    families = _describe(motifs, log10_p[kept], data)
+    families = [families[i] for i in family_heads(motifs, len(motifs))]
+    families = sorted(families, key=lambda family: bool(family.flag))[: options.motifs]
+    for rank, family in enumerate(families):
+        motif = replace(family.motif, id=f"motif_{rank + 1}", name=family.motif.consensus)
+        families[rank] = replace(family, motif=motif)
+    archives = [_with_families(archive, families) for archive in archives]
+    window = int(np.median(data.sequences.lengths[data.labels]))
+    return Discovery(families, archives, held_peaks, window)
+
+
+def _check(data: Labelled, options: DiscoveryOptions) -> None:
+    least = LEAST_PEAKS * options.subsets
+    known = data.sequences.base_counts()[:, :4].sum(axis=1)
+    for what, rows in (("peaks", data.labels), ("background sequences", ~data.labels)):
+        if (usable := np.count_nonzero(known[rows] >= options.min_width)) < least:
+            raise InputError(
+                f"motif discovery needs {least} {what} with {options.min_width} or more known "
+                f"bases, and there are {usable}"
+            )
+
+
+def _fittest_families(archives: list[Archive], contrast: Contrast, most: int) -> list[Candidate]:
+    elites = [archive.motif(i) for archive in archives for i in range(len(archive))]
+    order = np.argsort(-np.concatenate([archive.fitness for archive in archives]), kind="stable")
+    elites = [elites[i] for i in order]
+    heads = family_heads(elites, most)
+    return [contrast.candidate(log_odds(elites[i].probabilities)) for i in heads]
+
+
+def _trimmed(motif: Candidate, options: DiscoveryOptions) -> Motif:
+    weights = framed(motif.weights, max(len(motif.weights), options.min_width))
+    return as_motif(weights[core(softmax(weights), options.min_width, options.max_width)])
+
+
+def _refitted(
+    candidates: list[Candidate], data: Labelled, options: DiscoveryOptions, rng: np.random.Generator
+) -> tuple[list[Motif], NDArray[np.int64]]:
+    """The motifs by their evidence once earlier ones are erased, and their former places."""
+    contrast = Contrast.of(data, rng, _FITTED_BASES)
+    motifs, evidence = [], []
+    for candidate in candidates:
+        weights = refit(candidate, contrast, options.min_width, options.max_width)
+        fitted = contrast.candidate(weights)
+        motifs.append(as_motif(weights))
+        evidence.append(fitted.evidence)
+        contrast = contrast.without(fitted)
+    order = np.argsort(np.negative(evidence), kind="stable")
+    return [motifs[i] for i in order], order
+
+
+def _describe(motifs: list[Motif], log10_p: NDArray[np.float64], data: Labelled) -> list[Family]:
+    # Counted from this many sites, a matrix scores as its probabilities say.
+    sites = best_sites([replace(motif, sites=1e3) for motif in motifs], data.sequences)
+    score, start = sites.score[data.labels], sites.start[data.labels]
+    nats = np.float32(np.log(2))
+    threshold = best_cuts(score * nats, sites.score[~data.labels] * nats).threshold / nats
+    enriched = enrichment_test(sites.score, data.labels, threshold)
+    present = score >= threshold
+    lengths, widths = data.sequences.lengths[data.labels], [motif.width for motif in motifs]
+    centrality = centrality_test(start, present, lengths, widths).log_p / np.log(10)
+    offsets = site_offsets(start, lengths, widths).astype(np.float32)
+    return [
+        Family(
+            replace(motif, sites=float(max(present[:, m].sum(), 1))),
+            float(log10_p[m]),
+            flag_motif(motif),
+            float(threshold[m]),
+            float(enriched.positive_share[m]),
+            float(enriched.negative_share[m]),
+            float(enriched.fold[m]),
+            float(centrality[m]),
+            offsets[present[:, m], m],
+        )
+        for m, motif in enumerate(motifs)
+    ]
+
+
+def _with_families(archive: Archive, families: list[Family]) -> Archive:
+    motifs = [family.motif for family in families]
+    member = group_families([*motifs, *map(archive.motif, range(len(archive)))])
+    rank = np.zeros(member.max() + 1, np.int32)
+    rank[member[: len(motifs)][::-1]] = np.arange(len(motifs), 0, -1)
+    return replace(archive, family=rank[member[len(motifs) :]])

@@ -1,0 +1,151 @@
+"""What motif discovery returns."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.dna.motif import Motif
+from cistrix.motifs.discovery.archive import HISTORY, Archive
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from cistrix.motifs.matching import Match
+
+SIGNIFICANT = math.log10(0.05)
+CENTRAL = math.log10(0.001)
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """One reported motif. All but its p-value is measured on all the sequences."""
+
+    motif: Motif
+    log10_p: float
+    """On the hold-out, corrected for the number of motifs tested; NaN without a hold-out."""
+    flag: str
+    """``"low complexity"``, ``"repeat"`` or empty."""
+    threshold: float
+    """The score in bits, against uniform base frequencies, from which a site counts."""
+    support: float
+    """The share of the peaks with a site."""
+    background_support: float
+    enrichment: float
+    centrality_log10_p: float
+    offsets: NDArray[np.float32]
+    """How far each peak's best site lies from the middle of the peak, in bases."""
+    match: "Match | None" = None
+
+    @property
+    def significant(self) -> bool:
+        return self.log10_p < SIGNIFICANT
+
+    @property
+    def central(self) -> bool:
+        return self.centrality_log10_p < CENTRAL
+
+
+@dataclass(frozen=True, eq=False)
+class Discovery:
+    """Ranked motifs, best first, and the archives they came from."""
+
+    families: list[Family]
+    archives: list[Archive]
+    held_out: int
+    """How many peaks the p-values rest on."""
+    window: int
+    """The median length of the peaks."""
+
+    def __repr__(self) -> str:
+        return f"<Discovery: {', '.join(motif.name for motif in self.motifs)}>"
+
+    @property
+    def motifs(self) -> list[Motif]:
+        return [family.motif for family in self.families]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """The rows of ``motifs.tsv``."""
+        return _frame(
+            {
+                "rank": rank,
+                "motif_id": f.motif.id,
+                "motif_name": f.motif.name,
+                "consensus": f.motif.consensus,
+                "width": f.motif.width,
+                "p_value": 10**f.log10_p,
+                "log10_p_value": f.log10_p,
+                "enrichment": f.enrichment,
+                "support": f.support,
+                "background_support": f.background_support,
+                "sites": len(f.offsets),
+                "threshold": f.threshold,
+                "centrality_p_value": 10**f.centrality_log10_p,
+                "log10_centrality_p_value": f.centrality_log10_p,
+                "flag": f.flag,
+                "elites": sum(int((run.family == rank).sum()) for run in self.archives),
+                "match_id": f.match.target.id if f.match else None,
+                "match_name": f.match.target.name if f.match else None,
+                "match_q_value": f.match.q_value if f.match else math.nan,
+            }
+            for rank, f in enumerate(self.families, 1)
+        )
+
+    @property
+    def history(self) -> "pd.DataFrame":
+        """Coverage, best fitness and QD score after each generation of each run."""
+        return _frame(
+            {"run": run.name, "generation": generation, **dict(zip(HISTORY, row, strict=True))}
+            for run in self.archives
+            for generation, row in enumerate(run.history.tolist(), 1)
+        )
+
+    @property
+    def runs(self) -> "pd.DataFrame":
+        """One row per round or subset: its archive, and the best and mean of compared motifs."""
+        rows = []
+        for run in self.archives:
+            rows.append(
+                {
+                    "run": run.name,
+                    "elites": len(run),
+                    "outside_ranges": int(run.outside.sum()),
+                    **dict(zip(HISTORY, run.history[-1], strict=True)),
+                    "mean_fitness": run.fitness.mean(),
+                }
+            )
+            if compared := [placed.fitness for placed in run.compared]:
+                rows[-1] |= {"compared_best": max(compared), "compared_mean": np.mean(compared)}
+        return _frame(rows)
+
+    @property
+    def comparison(self) -> "pd.DataFrame":
+        """Each compared motif in each run, beside the elite of its cell if there is one."""
+        return _frame(
+            {
+                "run": run.name,
+                "motif_id": placed.id,
+                "motif_name": placed.name,
+                "fitness": placed.fitness,
+                "descriptor_x": placed.measures[0],
+                "descriptor_y": placed.measures[1],
+                "cell_x": placed.cell[0],
+                "cell_y": placed.cell[1],
+                "cell_fitness": next(
+                    iter(run.fitness[(run.cells == placed.cell).all(axis=1)]), math.nan
+                ),
+                "best_fitness": run.fitness[0],
+            }
+            for run in self.archives
+            for placed in run.compared
+        )
+
+
+def _frame(rows: Iterable[Mapping[str, object]]) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(list(rows))

@@ -1,0 +1,88 @@
+"""The default search: rounds of MAP-Elites, each with the sites of earlier motifs erased.
+
+In one archive the variants of a strong motif outscore a co-factor in most cells. Erasing the
+strong motif's sites hands the next archive to what is left.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from cistrix.dna.labelled import Labelled
+from cistrix.dna.motif import Motif
+from cistrix.motifs.complexity import flag_motif
+from cistrix.motifs.discovery.archive import Archive
+from cistrix.motifs.discovery.contrast import DESCRIPTORS, FRAME, RANGES, Candidate, Contrast
+from cistrix.motifs.discovery.emitters import default_emitters
+from cistrix.motifs.discovery.engine import Problem, illuminate
+from cistrix.motifs.discovery.options import DiscoveryOptions
+from cistrix.motifs.discovery.weights import as_motif, log_odds, softmax
+from cistrix.motifs.discovery.words import enriched_words
+from cistrix.motifs.families import group_families
+
+_SEARCHED_BASES = 500_000
+_PER_ROUND = 4
+_FAMILIES_TRIED = 16
+_RETRY_STEPS = 3
+_LEAST_FITNESS = 15.0  # About what the fittest motif in shuffled peaks reaches.
+_KEPT_FITNESS = 0.5
+
+
+def run_rounds(
+    data: Labelled, options: DiscoveryOptions, compare: Sequence[Motif], rng: np.random.Generator
+) -> tuple[list[Archive], list[Candidate]]:
+    """The archives, and the motifs taken from them in the order in which they were erased."""
+    contrast = Contrast.of(data, rng, _SEARCHED_BASES)
+    archives: list[Archive] = []
+    found: list[Candidate] = []
+    for _ in range(options.motifs // _PER_ROUND + 2):
+        problem = Problem(
+            width=FRAME,
+            descriptors=DESCRIPTORS,
+            ranges=RANGES,
+            qd_score_offset=-RANGES[1, 1],
+            evaluate=contrast.evaluate,
+            encode=log_odds,
+            decode=softmax,
+            extra_fields=("refined",),
+        )
+        words = enriched_words(contrast.peaks, contrast.background)
+        emitters = partial(default_emitters, words=words, rng=rng)
+        name = f"round {len(archives) + 1}"
+        archive = illuminate(name, problem, emitters, options.run_length, compare, rng)
+        before = len(found)
+        contrast = _harvest(archive, contrast, found, before + _PER_ROUND)
+        if len(found) == before:
+            break
+        archives.append(archive)
+        if sum(not flag_motif(as_motif(motif.weights)) for motif in found) >= options.motifs:
+            break
+    return archives, found
+
+
+def family_heads(motifs: Sequence[Motif], most: int) -> list[int]:
+    """The first member of each of the first ``most`` families."""
+    return list(np.unique(group_families(motifs), return_index=True)[1][:most])
+
+
+def _harvest(archive: Archive, contrast: Contrast, found: list[Candidate], most: int) -> Contrast:
+    """Add the best elite of one family after another to ``found``, erasing its sites.
+
+    A family that loses half its fitness when another's sites are erased was a part or a variant
+    of that one. If it is a motif of its own after all, the next round finds it.
+    """
+    heads = family_heads([archive.motif(i) for i in range(len(archive))], _FAMILIES_TRIED)
+    pool = log_odds(archive.probabilities[heads])
+    needed = np.maximum(_KEPT_FITNESS * archive.fitness[heads], _LEAST_FITNESS)
+    while len(pool) and len(found) < most:
+        pool, fitness = contrast.climb(pool, _RETRY_STEPS)
+        if found:
+            kept = fitness >= needed
+            pool, fitness, needed = pool[kept], fitness[kept], needed[kept]
+        if len(pool):
+            best = fitness.argmax()
+            found.append(contrast.candidate(pool[best]))
+            contrast = contrast.without(found[-1])
+            pool, needed = np.delete(pool, best, axis=0), np.delete(needed, best)
+    return contrast

@@ -1,0 +1,107 @@
+"""Batches of equally wide motifs as ``(n, width, 4)`` log-odds in nats, and their best sites."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.dna.motif import Motif
+from cistrix.dna.sequences import N, Sequences
+from cistrix.kernels.best_hit import best_hits, best_hits_gradient
+
+Weights = NDArray[np.float32]
+
+_FLANK_BITS = 0.1
+
+
+def softmax(weights: NDArray[np.floating]) -> NDArray[np.float32]:
+    """Probabilities over the last axis."""
+    odds = np.exp(weights - weights.max(axis=-1, keepdims=True), dtype=np.float32)
+    return np.divide(odds, odds.sum(axis=-1, keepdims=True))
+
+
+def log_odds(probabilities: NDArray[np.floating]) -> Weights:
+    """Against uniform base frequencies."""
+    return np.log(4 * np.maximum(probabilities, 1e-6), dtype=np.float32)
+
+
+def as_motif(weights: Weights) -> Motif:
+    """One ``(width, 4)`` matrix as a motif without a name."""
+    probabilities = softmax(weights).astype(np.float64)
+    return Motif("", "", probabilities / probabilities.sum(axis=1, keepdims=True))
+
+
+def information(probabilities: NDArray[np.floating]) -> NDArray[np.float32]:
+    """Bits per column, against uniform base frequencies."""
+    return np.einsum("...b,...b->...", probabilities, log_odds(probabilities)) / np.float32(
+        np.log(2)
+    )
+
+
+def core(probabilities: NDArray[np.floating], least: int, most: int) -> slice:
+    """The run of ``least`` to ``most`` columns left when uninformative flanks are cut off."""
+    total = np.concatenate([[0], np.cumsum(information(probabilities) - _FLANK_BITS)])
+    start, stop = np.triu_indices(len(total), min(least, len(probabilities)))
+    best = np.where(stop - start <= most, total[stop] - total[start], -np.inf).argmax()
+    return slice(int(start[best]), int(stop[best]))
+
+
+def shifted(weights: Weights, by: NDArray[np.integer]) -> Weights:
+    """Each motif moved ``by`` columns to the left in its frame, with blank columns moving in."""
+    source = np.arange(weights.shape[1]) + by[:, None]
+    inside = (source >= 0) & (source < weights.shape[1])
+    moved = weights[np.arange(len(weights))[:, None], source * inside]
+    return np.multiply(moved, inside[..., None])
+
+
+def framed(weights: Weights, width: int) -> Weights:
+    """One ``(columns, 4)`` motif in the middle of a frame of blank columns."""
+    left = (width - len(weights)) // 2
+    return np.pad(weights, ((left, width - len(weights) - left), (0, 0)))
+
+
+def padded(sequences: Sequences, margin: int) -> Sequences:
+    """With N on both sides, so that a frame can hang over the ends."""
+    offsets = sequences.offsets + 2 * margin * np.arange(len(sequences) + 1)
+    runs = np.full((len(sequences), 3), margin)
+    runs[:, 1] = sequences.lengths
+    codes = np.full(offsets[-1], N, np.uint8)
+    codes[np.repeat(np.tile([False, True, False], len(sequences)), runs.ravel())] = sequences.codes
+    return Sequences(codes, offsets, sequences.names)
+
+
+class Hits(NamedTuple):
+    """``(sequences, motifs)`` best scores, and ``(sequences, 2 * motifs)`` starts by strand."""
+
+    score: NDArray[np.float32]
+    reverse: NDArray[np.bool_]
+    starts: NDArray[np.int32]
+
+    def site_counts(
+        self, sequences: Sequences, amounts: NDArray[np.floating], width: int
+    ) -> Weights:
+        """The bases at the best sites of the first ``len(amounts)`` sequences, weighted."""
+        n, motifs = amounts.shape
+        minus = amounts * self.reverse[:n]
+        by_strand = np.concatenate([amounts - minus, minus], axis=1)
+        starts = np.where(by_strand != 0, self.starts[:n], np.int32(-1))
+        counts = best_hits_gradient(sequences.codes, sequences.starts[:n], starts, by_strand, width)
+        return counts[:motifs, :, :4] + counts[motifs:, ::-1, 3::-1]
+
+
+def best_of_strands(
+    weights: Weights, sequences: Sequences, unknown: NDArray[np.floating] | float | None = None
+) -> Hits:
+    """Each motif's best window on either strand.
+
+    An N scores ``unknown``; by default as an average base does, so that blank columns may lie on
+    erased sites and beyond the ends.
+    """
+    motifs, width, _ = weights.shape
+    bank = np.empty((2 * motifs, width, 5), np.float32)
+    bank[:motifs, :, :4] = weights
+    bank[:motifs, :, 4] = weights.mean(axis=2) if unknown is None else unknown
+    bank[motifs:] = bank[:motifs, ::-1][:, :, [3, 2, 1, 0, N]]
+    score, starts = best_hits(sequences.codes, sequences.starts, sequences.stops, bank)
+    plus, minus = score[:, :motifs], score[:, motifs:]
+    return Hits(np.maximum(plus, minus), minus > plus, starts)

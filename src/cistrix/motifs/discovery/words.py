@@ -1,0 +1,55 @@
+"""Words and spaced pairs of words that are commoner in the peaks than in the background."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.dna.sequences import COMPLEMENT, N, Sequences
+
+SPAN = 18
+"""Letters in a row of words, N included."""
+
+_SHAPES = ((3, 0), (4, 0), (3, 1), (4, 1), *((3, gap) for gap in range(2, 13)))
+"""The letters in each half of a word, and the gap between the halves."""
+_PER_SHAPE = 200
+_LEAST_COUNT = 4
+
+
+def enriched_words(peaks: Sequences, background: Sequences) -> NDArray[np.uint8]:
+    """``(words, SPAN)`` codes, most enriched first. Tandem repeats are left out."""
+    halves = {half: (_halves(peaks, half), _halves(background, half)) for half in (3, 4)}
+    rows, scores = [], []
+    for half, gap in _SHAPES:
+        a, b = (_pair_counts(codes, half, gap) for codes in halves[half])
+        letters = np.stack(np.unravel_index(np.arange(len(a)), (4,) * 2 * half), axis=1)
+        other = np.ravel_multi_index(tuple(COMPLEMENT[letters[:, ::-1]].T), (4,) * 2 * half)
+        twice = other != np.arange(len(a))
+        a, b = a + a[other] * twice, b + b[other] * twice
+        share = (a.sum() + 1) / (a.sum() + b.sum() + 2)
+        z = (a - share * (a + b)) / np.sqrt((a + b + 2) * share * (1 - share))
+        periodic = (letters[:, 2:] == letters[:, :-2]).mean(axis=1) > 0.7
+        usable = np.flatnonzero((other >= np.arange(len(a))) & ~periodic & (a >= _LEAST_COUNT))
+        best = usable[np.argsort(-z[usable], kind="stable")[:_PER_SHAPE]]
+        row = np.full((len(best), SPAN), N, np.uint8)
+        left = (SPAN - 2 * half - gap) // 2
+        row[:, left + np.r_[:half, half + gap : 2 * half + gap]] = letters[best]
+        rows.append(row)
+        scores.append(z[best])
+    return np.concatenate(rows)[np.argsort(-np.concatenate(scores), kind="stable")]
+
+
+def _halves(sequences: Sequences, half: int) -> NDArray[np.int32]:
+    """The word at each position, or ``4**half`` where it holds an N or leaves its sequence."""
+    codes = np.insert(sequences.codes, np.repeat(sequences.stops, SPAN), N)
+    count = len(codes) - half + 1
+    words, unknown = np.zeros(count, np.int32), np.zeros(count, bool)
+    for i in range(half):
+        words = words * 4 + codes[i : i + count]
+        unknown |= codes[i : i + count] == N
+    words[unknown] = 4**half
+    return words
+
+
+def _pair_counts(words: NDArray[np.int32], half: int, gap: int) -> NDArray[np.int64]:
+    kinds, step = 4**half + 1, half + gap
+    counts = np.bincount(words[:-step] * kinds + words[step:], minlength=kinds**2)
+    return counts.reshape(kinds, kinds)[:-1, :-1].ravel()

@@ -1,0 +1,161 @@
+"""The part of a report that maps the MAP-Elites archives."""
+
+import base64
+import json
+from importlib.resources import files
+
+import numpy as np
+from markupsafe import Markup
+
+from cistrix.motifs.discovery.archive import GRID, HISTORY, Archive
+from cistrix.motifs.discovery.results import Discovery
+from cistrix.report.charts import chart
+from cistrix.report.page import Block, Figures, Paragraph, Section, Table
+
+_CELL, _LEFT, _TOP = 17, 52, 6
+_SIDE = GRID * _CELL
+_SHADES = np.array([[237, 243, 250], [140, 184, 222], [31, 99, 173], [10, 35, 80]])
+_LONG_RUN = 100  # Generations from which the course of a search is worth a chart.
+
+
+def archive_section(discovery: Discovery) -> Section:
+    """A heat map per round or subset. Pointing at a cell shows its logo, fitness and family."""
+    archives = discovery.archives
+    labels = ["none of the reported motifs"]
+    labels += [f"{rank}. {motif.name}" for rank, motif in enumerate(discovery.motifs, 1)]
+    buttons = Markup().join(
+        Markup('<button type="button">{}</button>').format(run.name) for run in archives
+    )
+    assets = files("cistrix.report")
+    explorer = Markup(
+        '<style>{}</style><div class="archive" data-families="{}"><div class="runs">{}</div>'
+        '<div class="images"><div class="maps">{}</div><div class="elite" aria-live="polite">'
+        "</div></div></div><script>{}</script>"
+    ).format(
+        Markup((assets / "archive.css").read_text(encoding="utf-8")),
+        json.dumps(labels),
+        buttons,
+        Markup().join(map(_heat_map, archives)),
+        Markup((assets / "archive.js").read_text(encoding="utf-8")),
+    )
+    text = (
+        "MAP-Elites keeps the fittest motif it has found for each cell of this map. Point at a "
+        "cell, or use the arrow keys, to see its motif; the other cells of its family are dotted."
+    )
+    if archives[0].name.startswith("round") and len(archives) > 1:
+        text += " Each round searches the peaks with the sites of earlier motifs erased."
+    blocks: list[Block] = [Paragraph(text), explorer]
+    if len(archives[0].history) >= _LONG_RUN:
+        blocks += [_courses(archives), _fitness_table(discovery)]
+    if archives[0].compared:
+        blocks.append(_comparison_table(discovery))
+    return Section("Archive", blocks)
+
+
+def _shade(level: float) -> str:
+    stops = np.linspace(0, 1, len(_SHADES))
+    return "#" + "".join(f"{round(np.interp(level, stops, tone)):02x}" for tone in _SHADES.T)
+
+
+def _corner(x: int, y: int) -> tuple[int, int]:
+    return _LEFT + x * _CELL, _TOP + (GRID - 1 - y) * _CELL
+
+
+def _heat_map(run: Archive) -> Markup:
+    """Each cell carries its elite as data; the script draws the logo."""
+    low, high = run.fitness[-1], run.fitness[0]
+    cells = [
+        Markup(
+            '<rect class="cell" x="{}" y="{}" width="{size}" height="{size}" fill="{}" '
+            'data-fitness="{:.3f}" data-measures="{:.3g} {:.3g}" data-family="{}" data-motif="{}"/>'
+        ).format(
+            *_corner(*run.cells[i]),
+            _shade((run.fitness[i] - low) / ((high - low) or 1)),
+            run.fitness[i],
+            *run.measures[i],
+            run.family[i],
+            base64.b64encode(np.round(255 * run.probabilities[i]).astype(np.uint8)).decode(),
+            size=_CELL,
+        )
+        for i in range(len(run))
+    ]
+    marks = [
+        Markup(
+            '<g class="compared" transform="translate({} {})"><circle r="8"/>'
+            '<text y="3.5">{}</text></g>'
+        ).format(*np.add(_corner(*placed.cell), _CELL / 2), number)
+        for number, placed in reversed(list(enumerate(run.compared, 1)))
+    ]
+    return Markup(
+        '<svg width="{}" height="{}" tabindex="0" role="img" aria-label="Archive of {}" '
+        'data-descriptors="{}">{}<g class="dots"></g>{}</svg>'
+    ).format(
+        _LEFT + _SIDE + 72,
+        _TOP + _SIDE + 40,
+        run.name,
+        json.dumps(run.descriptors),
+        _axes(run) + Markup().join(cells),
+        Markup().join(marks),
+    )
+
+
+def _axes(run: Archive) -> Markup:
+    def text(x: float, y: float, content: str, anchor: str = "middle", turn: int = 0) -> Markup:
+        return Markup(
+            '<text transform="translate({:g} {:g}) rotate({})" text-anchor="{}">{}</text>'
+        ).format(x, y, turn, anchor, content)
+
+    bottom, key = _TOP + _SIDE, _LEFT + _SIDE + 12
+    box = Markup('<rect x="{}" y="{:g}" width="{}" height="{:g}" fill="{}" stroke="{}"/>')
+    parts = [
+        box.format(_LEFT, _TOP, _SIDE, _SIDE, "#fff", "#b8c2cc"),
+        text(_LEFT + _SIDE / 2, bottom + 34, run.descriptors[0]),
+        text(12, _TOP + _SIDE / 2, run.descriptors[1], turn=-90),
+        text(key + 28, _TOP + _SIDE / 2, "fitness", turn=-90),
+        text(key + 16, _TOP + 9, f"{run.fitness[0]:.4g}", "start"),
+        text(key + 16, bottom, f"{run.fitness[-1]:.3g}", "start"),
+    ]
+    for share in np.linspace(0, 1, 5):
+        x, y = run.ranges[:, 0] + share * np.ptp(run.ranges, axis=1)
+        parts.append(text(_LEFT + share * _SIDE, bottom + 16, f"{x:.3g}"))
+        parts.append(text(_LEFT - 5, bottom + 4 - share * _SIDE, f"{y:.3g}", "end"))
+    for step, level in enumerate(np.linspace(1, 0, GRID)):
+        parts.append(box.format(key, _TOP + step * _CELL, 12, _CELL, _shade(level), "none"))
+    return Markup().join(parts)
+
+
+def _courses(archives: list[Archive]) -> Figures:
+    images = []
+    for column, title in zip(
+        range(len(HISTORY)), ("Coverage", "Best fitness", "QD score"), strict=True
+    ):
+        with chart(f"{title} by generation", 3.5, 2.5) as drawn:
+            for run in archives:
+                drawn.axes.plot(run.history[:, column], label=run.name, linewidth=1)
+            drawn.axes.set(title=title, xlabel="generation")
+            if not images and len(archives) > 1:
+                drawn.axes.legend()
+        images.append(drawn.image)
+    offset = archives[0].qd_score_offset
+    return Figures(images, f"The QD score is the sum over the elites of fitness + {-offset:g}.")
+
+
+def _fitness_table(discovery: Discovery) -> Table:
+    runs = discovery.runs
+    rows = list(runs.itertuples(index=False, name=None))
+    if len(runs) > 1:
+        numbers = runs.drop(columns="run")
+        rows += [("mean", *numbers.mean()), ("standard deviation", *numbers.std())]
+    columns = [name.replace("_", " ").replace("qd", "QD") for name in runs.columns]
+    return Table(columns, rows, "Elites beyond the descriptor ranges lie in the edge cells.")
+
+
+def _comparison_table(discovery: Discovery) -> Table:
+    table = discovery.comparison
+    table["mark"] = table.groupby("run").cumcount() + 1
+    shown = ["run", "mark", "motif_id", "motif_name", "fitness", "cell_fitness", "best_fitness"]
+    return Table(
+        ["Run", "Mark", "Compared motif", "", "Fitness", "Elite of its cell", "Best elite"],
+        list(table[shown].itertuples(index=False, name=None)),
+        "The compared motifs, scored with the same fitness, are the numbered marks on the map.",
+    )

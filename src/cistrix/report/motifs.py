@@ -1,0 +1,108 @@
+"""The part of a report that lists the discovered motifs."""
+
+import math
+
+import numpy as np
+from markupsafe import Markup
+
+from cistrix.motifs.discovery.results import Discovery, Family
+from cistrix.report.logo import aligned_logos, motif_logo
+from cistrix.report.page import Block, Paragraph, Section, Table, format_p
+
+_COLUMNS = ("", "Motif, over its match", "Match", "p-value", "Enrichment", "Position of the sites")
+_BINS = 21
+
+
+def motif_section(discovery: Discovery) -> Section:
+    """Each motif over its match, with its evidence and where its sites lie."""
+    rows = [
+        (
+            rank,
+            _logos(family),
+            _naming(family),
+            "" if math.isnan(family.log10_p) else format_p(family.log10_p),
+            _lines(
+                f"{family.enrichment:.1f}-fold",
+                f"{family.support:.1%} of peaks",
+                f"{family.background_support:.1%} of background",
+            ),
+            _positions(family, discovery.window),
+        )
+        for rank, family in enumerate(discovery.families, 1)
+    ]
+    tested = (
+        f"P-values come from {discovery.held_out:,} peaks that the search never saw, and are "
+        "corrected for the number of motifs tested."
+        if discovery.held_out
+        else "No peaks were held out, so there are no p-values."
+    )
+    caption = (
+        f"{tested} Enrichment and position are measured on all peaks. Sites that are bound "
+        "directly crowd around the summit, the middle of the window."
+    )
+    return Section("Motifs", [*_warnings(discovery), Table(_COLUMNS, rows, caption)])
+
+
+def _warnings(discovery: Discovery) -> list[Block]:
+    families, warnings = discovery.families, []
+    if discovery.held_out and not any(family.significant for family in families):
+        warnings.append(
+            "No motif is significant on the held-out peaks. The best candidate is shown, and may "
+            "well be chance."
+        )
+    if not any(family.central and not family.flag for family in families):
+        warnings.append(
+            "No motif is central. Check that the peaks and the genome are the same assembly and "
+            "that the windows are centred on summits. The factor may also bind DNA only through "
+            "other proteins."
+        )
+    return [Paragraph(text, warning=True) for text in warnings]
+
+
+def _logos(family: Family) -> Markup:
+    motif, match = family.motif, family.match
+    if match is None:
+        return motif_logo(motif)
+    span = max(motif.width, match.target.width - match.offset) + max(match.offset, 0)
+    return aligned_logos(motif, match.target, -match.offset, column=min(12, 400 / span))
+
+
+def _naming(family: Family) -> Markup:
+    flag = [f"Flagged: {family.flag}"] if family.flag else []
+    if family.match is None:
+        return _lines("No match", *flag)
+    target, log10_q = family.match.target, math.log10(max(family.match.q_value, 1e-300))
+    return _lines(target.name, target.id, f"q = {format_p(log10_q)}", *flag)
+
+
+def _lines(first: str, *others: str) -> Markup:
+    faint = Markup().join(Markup('<div class="faint">{}</div>').format(line) for line in others)
+    return Markup("<b>{}</b>").format(first) + faint
+
+
+def _positions(family: Family, window: int) -> Markup:
+    """A histogram whose bins hold equally many of the places where a site can start."""
+    step = max(1, round(window / _BINS))
+    half = window // (2 * step)
+    edges = (np.arange(-half, half + 2) - 0.5) * step + 0.25
+    counts = np.histogram(family.offsets, edges)[0]
+    bar = 168 / len(counts)
+    bars = "".join(
+        f"M{i * bar:.1f} 44v-{height:.1f}h{bar - 1:.1f}V44Z"
+        for i, height in enumerate(42 * counts / max(counts.max(), 1))
+    )
+    verdict = "central" if family.central else "not central"
+    return Markup(
+        '<svg role="img" aria-label="Sites by distance from the summit" width="168" height="58" '
+        'font-size="10" fill="#5c6b7a"><path d="{bars}" fill="{colour}"/>'
+        '<path d="M0 44.5H168M84 44v3" stroke="#7a8794"/><text y="57">-{reach}</text>'
+        '<text x="84" y="57" text-anchor="middle">0</text>'
+        '<text x="168" y="57" text-anchor="end">+{reach} bp</text></svg>'
+        '<div class="faint">{verdict}, p = {p}</div>'
+    ).format(
+        bars=bars,
+        colour="#1f63ad" if family.central else "#b8c2cc",
+        reach=half * step,
+        verdict=verdict,
+        p=format_p(family.centrality_log10_p),
+    )
