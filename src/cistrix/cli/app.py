@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -98,7 +99,9 @@ def _fail(message: object, status: int) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command, and return its exit status."""
+    """Run one command, by default this process's own, and return its exit status."""
+    if arguments is None:  # A batch system's time limit should clean up as Ctrl-C does.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     typed = tuple(sys.argv[1:] if arguments is None else arguments)
     token = command_line.set(typed)
     try:

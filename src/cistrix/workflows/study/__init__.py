@@ -1,0 +1,1 @@
+"""Studies: many data sets, methods, training shares and seeds, resumably."""

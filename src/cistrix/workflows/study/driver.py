@@ -1,0 +1,147 @@
+"""Runs what is missing of a study, and sums up all of it."""
+
+import os
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from cistrix.core.atomic import check_output_folder
+from cistrix.core.errors import InputError
+from cistrix.core.ledger import notice, used
+from cistrix.core.progress import stage, track
+from cistrix.core.runtime import Runtime
+from cistrix.core.version import VERSION
+from cistrix.io.table_writer import write_table
+from cistrix.report.page import write_report
+from cistrix.report.study import study_sections
+from cistrix.stats.paired import paired_differences
+from cistrix.workflows.job import file_checksum, job
+from cistrix.workflows.study.plan import Plan, read_plan
+from cistrix.workflows.study.tasks import OUTPUT, Task, explain_failure, read_result, task_key
+from cistrix.workflows.study.workers import Runner, workers
+
+_TASKS, _MARKER = "tasks", ".cistrix-study"
+_CELL = ["data", "method", "share", "seed"]
+
+
+@dataclass(frozen=True, eq=False)
+class StudyResult:
+    """The tables of a study, and how many tasks this call had to run."""
+
+    results: pd.DataFrame
+    differences: pd.DataFrame
+    failures: pd.DataFrame
+    ran: int
+
+
+def study(
+    path: str | os.PathLike[str],
+    *,
+    output: str | os.PathLike[str],
+    scheduler: str | None = None,
+    force: bool = False,
+    runtime: Runtime = Runtime(),
+) -> StudyResult:
+    """Run the study that a TOML file describes, in local processes or on a Dask ``scheduler``.
+
+    Results already in ``output`` are reused. A task that fails raises nothing: it is listed in
+    ``failures``, and tried again by the next call.
+    """
+    plan = read_plan(path, runtime)
+    store = _Store(Path(output).resolve() / _TASKS)
+    if not (store.folder / _MARKER).exists():
+        check_output_folder(output, force=force)
+    runtime.apply()
+    with workers(scheduler) as runner:
+        store.folder.mkdir(parents=True, exist_ok=True)
+        (store.folder / _MARKER).touch()
+        tasks = [cell.task for cell in plan.cells]
+        ran = store.complete([task.after for task in tasks if task.after], runner, "Encoders")
+        ran += store.complete(tasks, runner, "Tasks")
+    results, failures = _tables(plan, store)
+    result = StudyResult(results, paired_differences(results, plan.baselines), failures, ran)
+    arguments = {"path": path, "scheduler": scheduler}
+    with job("study", output, force=True, runtime=runtime, **arguments) as started:
+        assert started.folder is not None
+        used(path)
+        if versions := sorted(set(results.get("version", pd.Series()).dropna()) - {VERSION}):
+            notice(f"Some results were stored by cistrix {', '.join(versions)} and are reused.")
+        for name in ("results", "differences", "failures"):
+            write_table(getattr(result, name), started.folder / f"{name}.tsv")
+        sections = study_sections(results, result.differences, failures)
+        write_report(started.folder / "report.html", Path(path).name, sections, started.command)
+    return result
+
+
+class _Store:
+    """The folder of finished tasks, and why the others failed."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.causes: dict[Task, str] = {}
+        self._checksum = cache(file_checksum)
+
+    def place(self, task: Task) -> Path:
+        return self.folder / task_key(task, self._checksum)
+
+    def complete(self, tasks: list[Task], runner: Runner, noun: str) -> int:
+        """Run the tasks that have no result; return how many were run."""
+        wanted: dict[Path, list[Task]] = {}
+        for task in tasks:
+            try:
+                if task.after in self.causes:
+                    raise InputError(f"its encoder failed: {self.causes[task.after]}")
+                wanted.setdefault(self.place(task), []).append(task)
+            except (InputError, OSError) as error:
+                self.causes[task] = explain_failure(error)
+        missing = {at: self._ready(same[0]) for at, same in wanted.items() if not at.exists()}
+        if wanted:
+            stage(f"{noun}: {len(missing):,} to run, {len(wanted) - len(missing):,} stored")
+        for done, (at, cause) in enumerate(track(runner(missing), noun, len(missing)), 1):
+            stage(f"{done}/{len(missing)} {missing[at].data.name}: {cause or 'done'}")
+            if cause:
+                self.causes |= dict.fromkeys(wanted[at], cause)
+        return len(missing)
+
+    def _ready(self, task: Task) -> Task:
+        if task.after is None:
+            return task
+        return replace(task, options=replace(task.options, encoder=self.place(task.after) / OUTPUT))
+
+
+def _tables(plan: Plan, store: _Store) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One row for each finished task and reference figure; one for each failure."""
+    rows: list[dict[str, Any]] = []
+    failures = []
+    for cell in plan.cells:
+        which = (cell.data, cell.method, cell.share, cell.task.runtime.seed)
+        if cell.task in store.causes:
+            failures.append((*which, store.causes[cell.task]))
+            continue
+        folder = store.place(cell.task)
+        try:
+            stored = read_result(folder)
+        except InputError as error:
+            failures.append((*which, f"{error.path}: {error.cause}. Remove it to run it again."))
+            continue
+        dropped = [f"{number} {what}" for what, number in stored["dropped"].items()]
+        rows.append(
+            {
+                **dict(zip(_CELL, which, strict=True)),
+                **stored["scores"],
+                "seconds": stored["seconds"],
+                "version": stored["version"],
+                "folder": f"{_TASKS}/{folder.name}",
+                "notes": "; ".join([*dropped, *stored["notices"]]),
+            }
+        )
+    for tool, scores in plan.reference.items():
+        rows += [{"data": k, "method": tool, "share": 1.0, "auroc": v} for k, v in scores.items()]
+    results = pd.DataFrame(
+        rows, columns=list(dict.fromkeys([*_CELL, *(k for r in rows for k in r)]))
+    )
+    counts = {name: "Int64" for name in results if name == "seed" or "_rows" in name}
+    return results.astype(counts), pd.DataFrame(failures, columns=[*_CELL, "cause"])

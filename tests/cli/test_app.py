@@ -1,0 +1,67 @@
+import subprocess
+import sys
+
+import pytest
+
+import cistrix
+from cistrix.cli.app import COMMANDS, PAIR_COMMANDS
+
+EVERY = [[name] for group in COMMANDS.values() for name in group]
+EVERY += [["pairs", name] for name in PAIR_COMMANDS]
+
+
+def imports_of(commands):
+    script = (
+        "import sys; from cistrix.cli.app import main\n"
+        f"assert not any([main(command) for command in {commands!r}])\n"
+        "print(*sys.modules, file=sys.stderr)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    return set(done.stderr.split())
+
+
+def test_help_imports_nothing_heavy():
+    modules = imports_of([[*command, "--help"] for command in [[], *EVERY]])
+    assert "cistrix.cli.pairs" in modules
+    assert not modules & {"torch", "numba", "ribs", "numpy", "pandas"}
+
+
+def test_scan_match_extract_and_enrich_do_not_import_torch(example):
+    motifs, peaks = str(example / "motifs.meme"), str(example / "peaks.narrowPeak")
+    placed = [peaks, "--genome", str(example / "genome.fa")]
+    commands = [
+        ["scan", motifs, *placed],
+        ["match", motifs],
+        ["extract", *placed],
+        ["enrich", *placed],
+    ]
+    assert "torch" not in imports_of(commands)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["sacn"], "sacn"),
+        (["run", "-o", "out"], "--example"),
+        (["run", "--example"], "--output"),
+        (["run", "--example", "-o", "out", "--seed", "x"], "--seed"),
+        (["run", "--example", "-o", "out", "--threads", "0"], "threads must be"),
+        (["run", "missing.bed", "-o", "out"], "missing.bed"),
+        (["predict", "missing", "missing.fa"], "missing"),
+    ],
+)
+def test_a_mistake_is_a_short_message(cli, tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    outcome = cli(*arguments)
+    message = outcome.stderr.partition("cistrix: ")[2]
+    assert (outcome.status, outcome.stdout) == (2, "")
+    assert cause in message
+    assert len(message.splitlines()) <= 2
+    assert not list(tmp_path.iterdir())
+
+
+def test_every_export_exists_and_is_documented():
+    assert all(getattr(cistrix, name).__doc__ for name in cistrix.__all__)
+    assert not hasattr(cistrix, "missing")

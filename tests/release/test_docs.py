@@ -1,0 +1,41 @@
+"""Runs the `sh` and `python` blocks of each page, in order, beside the simulated example."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+def test_examples_run(page, example, tmp_path, request):
+    (tmp_path / "example").symlink_to(example)
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    if any("CISTRIX_DATA" in code for _, code in blocks(page)):
+        environment["CISTRIX_DATA"] = str(request.getfixturevalue("real_data"))
+    python = ""
+    for language, code in blocks(page):
+        if language == "python":
+            python += code
+        else:
+            subprocess.run(["bash", "-euc", code], cwd=tmp_path, env=environment, check=True)
+    subprocess.run([sys.executable, "-c", python], cwd=tmp_path, env=environment, check=True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]

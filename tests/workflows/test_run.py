@@ -1,0 +1,122 @@
+import json
+import os
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cistrix
+from cistrix import Runtime
+from cistrix.dna.sequences import Sequences
+from cistrix.stats.splits import split_test
+from cistrix.workflows import run as main_job
+
+FILES = {"report.html", "motifs.meme", "motifs.tsv", "model", "metrics.json", "run.json"}
+GENOME = "genomes/GRCh37_chr20_chrX.fa.gz"
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    from cistrix.cli.app import main
+
+    folder = tmp_path_factory.mktemp("run") / "demo"
+    assert main(["run", "--example", "-o", str(folder)]) == 0
+    return folder
+
+
+def test_the_example_yields_what_was_planted(demo):
+    assert {path.name for path in demo.iterdir()} >= FILES
+    first, second = pd.read_table(demo / "motifs.tsv")["match_name"].str.upper()[:2]
+    assert first.startswith("HNF4")
+    assert second.startswith("CEBP")
+    metrics = json.loads((demo / "metrics.json").read_text())
+    assert metrics["auroc"] > 0.85
+    assert metrics["split"].startswith("whole chromosomes")
+    assert metrics["seen_in_training"]["whole"] == 0
+    inputs = json.loads((demo / "run.json").read_text())["inputs"]
+    assert {entry["path"] for entry in inputs} == {"example/genome.fa", "example/peaks.narrowPeak"}
+
+
+def test_the_same_seed_gives_the_same_result_on_one_thread(demo, example, tmp_path):
+    peaks, genome = example / "peaks.narrowPeak", example / "genome.fa"
+    result = cistrix.run(peaks, genome=genome, output=tmp_path, runtime=Runtime(threads=1))
+    assert (tmp_path / "motifs.meme").read_text() == (demo / "motifs.meme").read_text()
+    ours, theirs = (
+        cistrix.predict(m, example / "test.tsv") for m in (result.model, demo / "model")
+    )
+    pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
+
+
+def test_the_test_split_touches_nothing_but_the_score(example, monkeypatch):
+    windows = cistrix.WindowOptions(max_peaks=400)
+    data = cistrix.load_peaks(
+        example / "peaks.narrowPeak", genome=example / "genome.fa", windows=windows
+    )
+    split = split_test(data, np.random.default_rng(0))
+    monkeypatch.setattr(main_job, "split_test", lambda *_: split)
+    matrix = data.sequences.matrix().copy()
+    matrix[split.test] = np.random.default_rng(0).integers(0, 4, (len(split.test), 101))
+    scrambled = replace(data.sequences, codes=Sequences.from_matrix(matrix).codes)
+    one, other = cistrix.run(data), cistrix.run(replace(data, sequences=scrambled))
+    pd.testing.assert_frame_equal(one.discovery.table, other.discovery.table)
+    pd.testing.assert_frame_equal(one.enrichment, other.enrichment)
+    np.testing.assert_array_equal(*(r.model.logits(data.sequences) for r in (one, other)))
+    assert other.metrics["auroc"] < 0.65 < one.metrics["auroc"]
+
+
+@pytest.mark.parametrize(
+    ("peaks", "genome", "database", "factor"),
+    [
+        ("CTCF_chr20_chrX.narrowPeak.gz", GENOME, "jaspar", "CTCF"),
+        ("FOXA2_chr20_chrX.narrowPeak.gz", GENOME, "jaspar", "FOX"),
+        ("yeast_Reb1.bed", "genomes/yeast_R64.fa.gz", "jaspar:fungi", "REB1"),
+        ("CTCF_500x200.fa.gz", None, "jaspar", "CTCF"),
+    ],
+)
+def test_real_peaks(real_data, peaks, genome, database, factor):
+    result = cistrix.run(
+        real_data / "peaks" / peaks,
+        genome=genome and real_data / genome,
+        options=cistrix.RunOptions(database=database),
+    )
+    assert result.discovery.motifs[0].name.upper().startswith(factor)
+    if genome == GENOME:
+        assert result.metrics["auroc"] >= result.metrics["baselines"]["best_motif"]["auroc"]
+
+
+def test_bad_input_names_its_line_and_leaves_nothing(example, tmp_path, cli):
+    (tmp_path / "bad.bed").write_text("chr1\t100\t200\nchr1\t900\t300\n")
+    outcome = cli(
+        "run", tmp_path / "bad.bed", "--genome", example / "genome.fa", "-o", tmp_path / "o"
+    )
+    assert outcome.status == 2
+    assert "bad.bed, line 2" in outcome.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["bad.bed"]
+
+
+def test_the_report_in_a_browser(demo):
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if program is None and not os.environ.get("CI"):
+        pytest.skip("no Chromium on PATH")
+    faults, requests = [], []
+    with sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=program).new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", faults.append)
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((demo / "report.html").as_uri())
+        assert "simulated" in page.get_by_role("alert").first.inner_text()
+        assert page.locator("footer pre").inner_text().startswith("cistrix run --example")
+        assert page.locator("svg.logo:visible").count() > 8
+        assert page.locator("svg.logo use").first.bounding_box()["width"] > 5
+        assert page.locator("img").count() >= 2
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 100)")
+        for width in (1200, 420):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert not faults
+    assert all(url.startswith(("file:", "data:")) for url in requests)
