@@ -1,0 +1,1 @@
+"""Contrastive pre-training of the published network's encoder."""

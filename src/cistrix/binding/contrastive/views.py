@@ -1,0 +1,53 @@
+"""Augmented views of a batch and their similarities, made on the device that holds the data."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+
+from cistrix.dna.sequences import COMPLEMENT
+from cistrix.kernels.edits import DRAW_LIMIT, apply_edits, edit_budget
+from cistrix.kernels.lcs import lcs_similarity
+from cistrix.learn.filter_bank import Spans
+
+
+def on_either_strand(spans: Spans) -> Callable[[Tensor], Spans]:
+    """Return a `take` that gives each row or its reverse complement, at random."""
+    complement = torch.tensor(COMPLEMENT, device=spans.codes.device)
+    end, n = 2 * len(spans.codes), len(spans.starts)
+    both = Spans(
+        torch.cat([spans.codes, complement.index_select(0, spans.codes.flip(0).int())]),
+        torch.cat([spans.starts, end - spans.stops]),
+        torch.cat([spans.stops, end - spans.starts]),
+    )
+    return lambda rows: both.take(rows.add(torch.randint_like(rows, 2), alpha=n))
+
+
+def edited(spans: Spans, longest: int) -> Spans:
+    """Return a randomly edited view of each sequence; none may be longer than `longest`."""
+    n, device = len(spans.starts), spans.codes.device
+    draws = torch.randint(
+        DRAW_LIMIT, (n, edit_budget(longest), 3), dtype=torch.int32, device=device
+    )
+    lengths = spans.stops - spans.starts
+    if device.type == "cuda":
+        from cistrix.kernels.gpu_edits import gpu_apply_edits
+
+        # A CUDA graph needs the same shapes for every batch.
+        starts = torch.arange(0, n * longest, longest, device=device)
+        views = spans.codes.new_empty(n * longest)
+        gpu_apply_edits(spans.codes, spans.starts, spans.stops, draws, views, starts, longest)
+    else:
+        starts = lengths.cumsum(0) - lengths
+        views = spans.codes.new_empty(int(lengths.sum()))
+        apply_edits(*spans.numpy(), draws.numpy(), views.numpy(), starts.numpy())
+    return Spans(views, starts, starts + lengths)
+
+
+def view_similarity(views: Spans, longest: int, match_n: bool) -> Tensor:
+    """Return the similarity of every pair of views, shape (n, n)."""
+    if views.codes.is_cuda:
+        from cistrix.kernels.gpu_lcs import gpu_lcs_similarity
+
+        return gpu_lcs_similarity(views.codes, views.starts, views.stops, longest, match_n)
+    return torch.from_numpy(lcs_similarity(*views.numpy(), match_n))
