@@ -82,11 +82,13 @@ def _strip(
 def _two_limbs(text: NDArray[np.uint8], masks: NDArray[np.int64]) -> NDArray[np.int64]:
     """Up to 126 bases, where the whole row stays in registers."""
     low = high = splat(np.int64(-1), _LANES)
+    # Were the 1 a constant, LLVM would spend two instructions on the masked addition below.
+    one = splat(np.int64(len(masks) > 0), _LANES)
     for base in text:
         low_match = load(masks, base * 2 * _LANES, _LANES)
         high_match = load(masks, (base * 2 + 1) * _LANES, _LANES)
         low_sum, high_sum = low + (low & low_match), high + (high & high_match)
-        high_sum = where(low_sum >= 0, high_sum + 1, high_sum)
+        high_sum = where(low_sum >= 0, high_sum + one, high_sum)
         low, high = low_sum | (low & ~low_match), high_sum | (high & ~high_match)
     return popcount(~low) + popcount(~high)
 
