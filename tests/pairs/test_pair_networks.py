@@ -9,6 +9,7 @@ from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
 from cistrix.dna.sequences import decode, encode
 from cistrix.pairs.cnn import Batches
+from cistrix.pairs.cpu_layers import convolve_tokens
 from cistrix.pairs.loading import load_query
 from cistrix.pairs.model import load_pair_model
 from cistrix.pairs.networks import Bilinear, OneHotEncoder, PairNetwork, word_tokens
@@ -108,6 +109,18 @@ def test_the_cpu_encoder_equals_torchs_layers(length, training):
         torch.testing.assert_close(
             encoder.get_buffer(name), plain.get_buffer(name).float(), atol=1e-5, rtol=0
         )
+
+
+def test_the_table_of_tokens_equals_an_embedding_and_a_convolution():
+    torch.manual_seed(0)
+    embedding, layer = nn.Embedding(50, 16), nn.Conv1d(16, 64, 32, 8, 16, bias=False)
+    groups = [torch.randint(0, 50, (3, length)) for length in (1, 24, 77, 95)]
+    plain = [layer(embedding(tokens).transpose(1, 2)).transpose(1, 2) for tokens in groups]
+    results = []
+    for outputs in (plain, convolve_tokens(groups, embedding.weight, layer)):
+        total = sum(output.square().sum() for output in outputs)
+        results.append([*outputs, *torch.autograd.grad(total, [embedding.weight, layer.weight])])
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
 
 
 def test_tokens_are_6_mers_with_one_for_n():

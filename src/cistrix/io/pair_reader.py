@@ -131,9 +131,9 @@ def read_pair_table(source: FilePath | pd.DataFrame) -> PairTable:
     if source_path(source) is None:
         if not hasattr(source, "columns"):
             raise InputError(f"pairs cannot be read from a value of type {type(source).__name__}")
-        table = frame_table(source, _COLUMNS)  # type: ignore[arg-type]
+        table = frame_table(source, _COLUMNS)
     else:
-        with open_text(source) as text:  # type: ignore[arg-type]
+        with open_text(source) as text:
             if is_fasta(text):
                 raise InputError("this is FASTA, not pairs", path=text.path, remedy=_THREE_FILES)
             table = join_tables(stream_table(text, _COLUMNS))

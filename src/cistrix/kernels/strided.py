@@ -156,3 +156,32 @@ def _unmix(mixed: Floats, matrix: Floats, step: int, out: Floats) -> None:
                         source = ((k * n + i) * tiles + tile) * channels + c
                         total += load(mixed, source, LANES) * matrix[k, j]
                     store(out, at, total)
+
+
+@kernel
+def add_token_rows(tokens: NDArray[np.int16], table: Floats, out: Floats) -> None:
+    """``out[i, p] += sum(table[tokens[i, p + s], s] for s in steps)``; negative tokens are padding.
+
+    ``table`` is ``(tokens, steps, 64)``, so the rows that one token adds lie side by side.
+    """
+    (n, positions, _), steps = out.shape, table.shape[1]
+    for i in range(n):
+        for t in range(tokens.shape[1]):
+            if tokens[i, t] >= 0:
+                for step in range(max(0, t - positions + 1), min(steps, t + 1)):
+                    at = (i * positions + t - step) * LANES
+                    row = load(table, (tokens[i, t] * steps + step) * LANES, LANES)
+                    store(out, at, load(out, at, LANES) + row)
+
+
+@kernel
+def add_to_token_rows(tokens: NDArray[np.int16], table: Floats, gradient: Floats) -> None:
+    """The transpose of :func:`add_token_rows`: adds the output's gradient to ``table``."""
+    (n, positions, _), steps = gradient.shape, table.shape[1]
+    for i in range(n):
+        for t in range(tokens.shape[1]):
+            if tokens[i, t] >= 0:
+                for step in range(max(0, t - positions + 1), min(steps, t + 1)):
+                    at = (tokens[i, t] * steps + step) * LANES
+                    amount = load(gradient, (i * positions + t - step) * LANES, LANES)
+                    store(table, at, load(table, at, LANES) + amount)

@@ -1,4 +1,4 @@
-"""The layers of M1 and M2 on the CPU: the same function as torch's, with less work.
+"""The networks' costly layers on the CPU: the same function as torch's, with less work.
 
 Activations are ``(regions, positions, channels)``. Each function takes a list of them, one for
 each group of regions, and a thread takes a whole group. Groups are cut by size alone, so the
@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from cistrix.core.threads import map_threads
 from cistrix.kernels import pooling, strided
-from cistrix.kernels.strided import STRIDE, Floats
+from cistrix.kernels.strided import LANES, STRIDE, Floats
 
 WIDTH = 24
 _TAPS = WIDTH // STRIDE
@@ -162,6 +162,52 @@ class _NormaliseAndPool(torch.autograd.Function):
         del ctx.groups
         results = [of_weight.astype(np.float32), of_bias.astype(np.float32), *of_groups]
         return None, *_tensors(results)
+
+
+def convolve_tokens(groups: list[Tensor], embedding: Tensor, layer: nn.Conv1d) -> list[Tensor]:
+    """M3's embedding and first convolution as one table of each token's sums at each column.
+
+    The columns that are a stride apart see the same tokens, and make one table together.
+    """
+    stride, padding = layer.stride[0], int(layer.padding[0])
+    weights = layer.weight.unflatten(2, (-1, stride)).permute(3, 1, 2, 0).flatten(2)
+    phases = []
+    for tokens in groups:
+        padded = nn.functional.pad(tokens.short(), (padding, padding), value=-1)
+        whole = padded[:, : padded.shape[1] // stride * stride]
+        phases.append(_array(whole.unflatten(1, (-1, stride)).permute(2, 0, 1)))
+    return list(_TokenRows.apply(embedding, weights, phases))
+
+
+class _TokenRows(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, embedding: Tensor, weights: Tensor, groups: list[np.ndarray]) -> Any:
+        vectors, columns = ctx.arrays = _array(embedding), _array(weights)
+        ctx.groups, steps = groups, columns.shape[2] // LANES
+        tables = map_threads(lambda part: (vectors @ part).reshape(-1, steps, LANES), columns)
+
+        def convolve(phases: np.ndarray) -> Floats:
+            out = np.zeros((phases.shape[1], phases.shape[2] - steps + 1, LANES), np.float32)
+            for tokens, table in zip(phases, tables, strict=True):
+                strided.add_token_rows(tokens, table, out)
+            return out
+
+        return _tensors(map_threads(convolve, groups))
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Any:
+        (vectors, columns), amounts = ctx.arrays, list(map(_array, gradients))
+
+        def of_phase(phase: int) -> tuple[Floats, Floats]:
+            table = np.zeros((len(vectors), columns.shape[2]), np.float32)
+            for phases, amount in zip(ctx.groups, amounts, strict=True):
+                strided.add_to_token_rows(
+                    phases[phase], table.reshape(len(table), -1, LANES), amount
+                )
+            return table @ columns[phase].T, vectors.T @ table
+
+        of_vectors, of_columns = zip(*map_threads(of_phase, range(len(columns))), strict=True)
+        return *_tensors([np.sum(of_vectors, axis=0), np.stack(of_columns)]), None
 
 
 class Dense(nn.Linear):

@@ -98,7 +98,7 @@ def _parts(source: PairSource, genome: GenomeSource | None) -> tuple[Any, ...]:
 
 def _unknown(pairs: Pairs, options: PairOptions) -> NDArray[np.bool_]:
     read = pairs.sides[:, :1] if options.enhancer_only else pairs.sides
-    return pairs.regions.mostly_unknown()[read].any(axis=1)
+    return np.asarray(pairs.regions.mostly_unknown()[read].any(axis=1))
 
 
 def _windows(options: PairOptions, defaults: tuple[int, ...]) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """M1, M2 and M3: an encoder of regions, a fusion of two encodings, and a head with one logit."""
 
 from collections.abc import Callable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -101,10 +102,19 @@ class TokenEncoder(nn.Module):
 
     def forward(self, groups: list[Tensor]) -> Tensor:
         """Encode ``(regions, length)`` groups of base codes, as rows in that order."""
-        groups = [self.embedding(word_tokens(codes)).transpose(1, 2) for codes in groups]
-        for convolve, norm in zip(self.convolutions, self.norms, strict=True):
+        groups = _normalise(self._first_block([word_tokens(g) for g in groups]), self.norms[0])
+        for convolve, norm in list(zip(self.convolutions, self.norms, strict=True))[1:]:
             groups = _normalise([convolve(group) for group in groups], norm)
         return torch.cat([group.mean(2) for group in groups])
+
+    def _first_block(self, groups: list[Tensor]) -> list[Tensor]:
+        """On the CPU a table over all tokens costs less once they are fewer than the outputs."""
+        first = cast(nn.Conv1d, self.convolutions[0])
+        outputs = sum(tokens.numel() for tokens in groups) // first.stride[0]
+        if groups[0].is_cuda or outputs < self.embedding.num_embeddings:
+            return [first(self.embedding(tokens).transpose(1, 2)) for tokens in groups]
+        convolved = cpu_layers.convolve_tokens(groups, self.embedding.weight, first)
+        return [group.transpose(1, 2) for group in convolved]
 
 
 class Bilinear(nn.Bilinear):

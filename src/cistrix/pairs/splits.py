@@ -105,5 +105,5 @@ def _fold(pairs: Pairs, split: Split, tested: NDArray[np.bool_], number: int) ->
             name = ",".join(pairs.chromosomes[c] for c in np.unique(places[tested].min(axis=1)))
         held = np.unique(places[tested])
         near = np.searchsorted(held, places + gap) > np.searchsorted(held, places - gap, "right")
-        barred = near.any(axis=1)
+        barred = near[:, 0] | near[:, 1]
     return Fold(name, np.flatnonzero(~barred), np.flatnonzero(tested))

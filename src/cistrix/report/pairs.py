@@ -69,7 +69,7 @@ def _scores(result: PairEvaluation) -> Section:
     keys = ("auroc", "auroc_sd", "auprc", "auprc_sd", "positive_share")
     table = Table(
         ["Model", "AUROC", "SD", "AUPRC", "SD", "Share of positives"],
-        [[_title(row["model"]), *(row[key] for key in keys)] for row in summary],
+        [[_title(row["model"]), *(round(row[key], 3) for key in keys)] for row in summary],
         f"Means and standard deviations over {own['folds']} folds.",
     )
     figures = [
