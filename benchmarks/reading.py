@@ -36,6 +36,7 @@ from cistrix.io.datasets import load_labelled, load_peaks
 from cistrix.io.genome import open_genome
 from cistrix.io.inputs import load_sequences
 from cistrix.io.options import WindowOptions
+from cistrix.io.table_writer import write_table
 
 WIDTH = 101
 STREAM = (
@@ -73,6 +74,11 @@ def files(folder: Path, rows: int) -> Iterator[tuple[object, ...]]:
     )
     pandas = seconds(lambda: pd.read_csv(table, sep="\t"))
     yield f"{rows:,} labelled rows", seconds(lambda: load_labelled(table)), "pandas", pandas
+    frame = pd.DataFrame(
+        {"name": load_sequences(fasta).names, "probability": np.linspace(0, 1, rows)}
+    )
+    pandas = seconds(lambda: frame.to_csv(table, sep="\t", index=False, float_format="%.6g"))
+    yield f"Writing {rows:,} rows", seconds(lambda: write_table(frame, table)), "pandas", pandas
     streamed = measure_process(sys.executable, "-c", STREAM, fasta)
     yield f"Streaming the FASTA, whole process ({streamed.megabytes:.0f} MB)", streamed.wall, "", ""
 
@@ -146,6 +152,7 @@ def null(folder: Path) -> Iterator[tuple[object, ...]]:
     for data in (genomic, load_peaks(genomic.positives)):
         words = CountVectorizer(analyzer="char", ngram_range=(5, 5))
         counts = words.fit_transform(data.sequences.strings())
+        assert data.sequences.intervals is not None
         train = data.sequences.intervals.chrom == "20"
         model = LogisticRegression(C=0.01).fit(counts[train], data.labels[train])
         scores = model.decision_function(counts[~train])

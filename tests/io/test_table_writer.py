@@ -1,8 +1,11 @@
+import csv
 import gzip
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cistrix.io.table_writer import escape_text, write_table
 
@@ -26,6 +29,15 @@ def test_parts_share_one_header_and_text_stays_in_its_cell(capsys):
         '"""=1"""\tNA\t123456789',
         "'=x\t0.333333\t1",
     ]
+
+
+@given(st.lists(st.text('ab =+-@"\t\n\xa0\u2028', max_size=4), min_size=1, max_size=4))
+def test_any_text_reads_back_as_its_escaped_self(tmp_path, names):
+    write_table(
+        pd.DataFrame({"name": names, "n": pd.array([None] * len(names), "Int64")}), tmp_path / "t"
+    )
+    with (tmp_path / "t").open(encoding="utf-8", newline="") as file:
+        assert list(csv.reader(file, delimiter="\t"))[1:] == [[escape_text(n), "NA"] for n in names]
 
 
 def test_an_empty_table_is_a_header_and_gz_is_compressed(tmp_path):

@@ -91,7 +91,8 @@ class RenamedGenome(Genome):
 
 def renamed(intervals: Intervals, names: Mapping[str, str]) -> Intervals:
     """Give the chromosomes in `names` their new names."""
-    chrom = np.array([names.get(name, name) for name in intervals.chrom.tolist()], object)
+    old = intervals.chrom.tolist()
+    chrom = np.array(list(map(names.get, old, old)), object)
     return Intervals(chrom, intervals.start, intervals.end)
 
 

@@ -71,7 +71,8 @@ def split_cells(line: str, separator: str | None, following: Iterable[str] = ())
             return next(cells)
         except csv.Error:
             return line.split(separator)
-    lines = (text + "\n" for text in chain([line.rstrip(" ")], following))
+    closed = line if line.count('"') % 2 else line.rstrip(" ")
+    lines = (text + "\n" for text in chain([closed], following))
     return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
 
 

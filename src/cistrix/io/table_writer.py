@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 _BREAKS = re.compile(r"[\x00-\x1f\x7f\x85\u2028\u2029]")
 _FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!(?:[\d.]+(?:[eE][-+]?\d+)?)?$))")
+_SUSPECT_START = re.compile(r"\t[-+=@ ]")
+_ROWS_AT_ONCE = 1 << 16
 
 
 def escape_text(text: str) -> str:
@@ -38,26 +40,36 @@ def write_table(tables: pd.DataFrame | Iterable[pd.DataFrame], path: FilePath | 
     parts = [tables] if isinstance(tables, pd.DataFrame) else tables
     with open_output(path) as stream:
         for index, part in enumerate(parts):
-            safe = pd.DataFrame(
-                {at: _escaped(column) for at, (_, column) in enumerate(part.items())}
-            )
-            safe.to_csv(
-                stream,
-                sep="\t",
-                index=False,
-                header=index == 0 and [escape_text(str(name)) for name in part.columns],
-                float_format="%.6g",
-                na_rep="NA",
-                lineterminator="\n",
-            )
+            if index == 0:
+                stream.write("\t".join(_safe_cells(list(map(str, part.columns)))) + "\n")
+            for low in range(0, len(part), _ROWS_AT_ONCE):
+                columns = [
+                    _cells(column) for _, column in part.iloc[low : low + _ROWS_AT_ONCE].items()
+                ]
+                stream.write("\n".join(map("\t".join, zip(*columns, strict=True))) + "\n")
 
 
-def _escaped(column: pd.Series) -> pd.Series:
-    if column.dtype.kind in "biuf":
-        return column
-    changes = {
-        cell: safe
-        for cell in set(column.tolist())
-        if isinstance(cell, str) and (safe := escape_text(cell)) != cell
-    }
-    return column.astype(object).map(lambda cell: changes.get(cell, cell)) if changes else column
+def _cells(column: pd.Series) -> list[str]:
+    """Format a column; pandas' own writer takes several times as long over floats."""
+    missing = column.isna().to_numpy().nonzero()[0].tolist()
+    if column.dtype.kind == "f":
+        cells = list(map("%.6g".__mod__, column.fillna(0).tolist()))
+    else:
+        cells = list(map(str, column.tolist()))
+        cells = cells if column.dtype.kind in "biu" else _safe_cells(cells)
+    for row in missing:
+        cells[row] = "NA"
+    return cells
+
+
+def _safe_cells(cells: list[str]) -> list[str]:
+    """Escape each distinct cell once, if one look at them all shows that some may need it."""
+    joined = "\t".join(["", *cells])
+    if "".join(cells).isprintable() and '"' not in joined and not _SUSPECT_START.search(joined):
+        return cells
+    safe = {cell: _quoted(escape_text(cell)) for cell in set(cells)}
+    return [safe[cell] for cell in cells]
+
+
+def _quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
