@@ -222,3 +222,12 @@ def test_the_paper_preset_holds_the_published_values():
 def test_options_out_of_range_are_refused(given, message):
     with pytest.raises(InputError, match=message):
         NetworkOptions(**given)
+
+
+@pytest.mark.gpu
+def test_without_random_draws_the_gpu_trains_the_model_that_the_cpu_does(data):
+    options = replace(BRIEF, dropout=0, both_strands=False)
+    on_cpu = fit_network(data, "cnn", options, CPU)
+    on_gpu = fit_network(data, "cnn", options, Runtime(device="cuda"))
+    expected = on_cpu.logits(data.sequences, "cuda")
+    np.testing.assert_allclose(on_gpu.logits(data.sequences, "cpu"), expected, atol=1e-4)

@@ -12,9 +12,17 @@ _ROWS = 128
 
 @triton.jit
 def _best_hits(
-    codes, starts, stops, table, score, position, filters,
-    WIDTH: tl.constexpr, WINDOWS: tl.constexpr, FILTERS: tl.constexpr,
-):  # fmt: skip
+    codes: tl.tensor,
+    starts: tl.tensor,
+    stops: tl.tensor,
+    table: tl.tensor,
+    score: tl.tensor,
+    position: tl.tensor,
+    filters: tl.tensor,
+    WIDTH: tl.constexpr,
+    WINDOWS: tl.constexpr,
+    FILTERS: tl.constexpr,
+) -> None:
     row = tl.program_id(0).to(tl.int64)
     bank = tl.program_id(1) * FILTERS + tl.arange(0, FILTERS)
     real = bank < filters
@@ -44,9 +52,17 @@ def _best_hits(
 
 @triton.jit(do_not_specialize=["rows"])
 def _gradient(
-    codes, starts, position, gradient, summed, rows, filters,
-    WIDTH: tl.constexpr, COLUMNS: tl.constexpr, ROWS: tl.constexpr,
-):  # fmt: skip
+    codes: tl.tensor,
+    starts: tl.tensor,
+    position: tl.tensor,
+    gradient: tl.tensor,
+    summed: tl.tensor,
+    rows: tl.tensor,
+    filters: tl.tensor,
+    WIDTH: tl.constexpr,
+    COLUMNS: tl.constexpr,
+    ROWS: tl.constexpr,
+) -> None:
     which = tl.program_id(0)
     column = tl.program_id(1) * COLUMNS + tl.arange(0, COLUMNS)
     letter = tl.arange(0, 4)

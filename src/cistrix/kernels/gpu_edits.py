@@ -13,7 +13,16 @@ _INDEL = tl.constexpr(edits.INDEL)
 
 
 @triton.jit
-def _edit(codes, starts, stops, draws, views, view_starts, most, BASES: tl.constexpr):
+def _edit(
+    codes: tl.tensor,
+    starts: tl.tensor,
+    stops: tl.tensor,
+    draws: tl.tensor,
+    views: tl.tensor,
+    view_starts: tl.tensor,
+    most: tl.tensor,
+    BASES: tl.constexpr,
+) -> None:
     row = tl.program_id(0).to(tl.int64)
     place = tl.program_id(1) * BASES + tl.arange(0, BASES)
     start = tl.load(starts + row)

@@ -14,9 +14,17 @@ _PADDING = tl.constexpr(5)  # The code past a sequence's end, which matches noth
 
 @triton.jit(do_not_specialize=["n"])
 def _prepare(
-    codes, starts, stops, masks, texts, lengths, n,
-    LETTERS: tl.constexpr, LIMBS: tl.constexpr, SIZE: tl.constexpr,
-):  # fmt: skip
+    codes: tl.tensor,
+    starts: tl.tensor,
+    stops: tl.tensor,
+    masks: tl.tensor,
+    texts: tl.tensor,
+    lengths: tl.tensor,
+    n: tl.tensor,
+    LETTERS: tl.constexpr,
+    LIMBS: tl.constexpr,
+    SIZE: tl.constexpr,
+) -> None:
     """Write one limb of one sequence: as match masks, and as offsets of others' masks."""
     row, limb = tl.program_id(0), tl.program_id(1)
     start = tl.load(starts + row, row < n, 0)
@@ -33,7 +41,7 @@ def _prepare(
 
 
 @triton.jit
-def _popcount(word):
+def _popcount(word: tl.tensor) -> tl.tensor:
     """The classic sums of neighbouring bits, which the compiler knows as one instruction."""
     word = word - ((word >> 1) & 0x5555555555555555)
     word = (word & 0x3333333333333333) + ((word >> 2) & 0x3333333333333333)
@@ -43,16 +51,22 @@ def _popcount(word):
 
 @triton.jit(do_not_specialize=["n"])
 def _compare(
-    masks, texts, lengths, similarity, n,
-    LONGEST: tl.constexpr, LIMBS: tl.constexpr, SIZE: tl.constexpr,
-    TEXTS: tl.constexpr, PATTERNS: tl.constexpr, UNROLL: tl.constexpr,
-):  # fmt: skip
+    masks: tl.tensor,
+    texts: tl.tensor,
+    lengths: tl.tensor,
+    similarity: tl.tensor,
+    n: tl.tensor,
+    LONGEST: tl.constexpr,
+    LIMBS: tl.constexpr,
+    SIZE: tl.constexpr,
+    TEXTS: tl.constexpr,
+    PATTERNS: tl.constexpr,
+    UNROLL: tl.constexpr,
+) -> None:
     if tl.program_id(0) * TEXTS < (tl.program_id(1) + 1) * PATTERNS:
         i = tl.program_id(0) * TEXTS + tl.arange(0, TEXTS)
         j = tl.program_id(1) * PATTERNS + tl.arange(0, PATTERNS)
-        row = (tl.full((TEXTS, PATTERNS), -1, tl.int64),)
-        for _ in tl.static_range(LIMBS - 1):
-            row = row + (row[0],)  # noqa: RUF005
+        row = (tl.full((TEXTS, PATTERNS), -1, tl.int64),) * LIMBS
         for place in tl.range(0, LONGEST, loop_unroll_factor=UNROLL):
             offset = tl.multiple_of(tl.load(texts + place * SIZE + i)[:, None], (16, 16))
             first_mask = masks + (offset + j[None, :])
@@ -62,7 +76,7 @@ def _compare(
                 match = tl.load(first_mask + limb * SIZE)
                 total = row[limb] + (row[limb] & match) + carry
                 carry = (total >> _LIMB) + 1
-                following = following + (total | (row[limb] & ~match),)  # noqa: RUF005
+                following += (total | (row[limb] & ~match),)  # type: ignore[assignment]
             row = following
         common = tl.zeros((TEXTS, PATTERNS), tl.int32)
         for limb in tl.static_range(LIMBS):

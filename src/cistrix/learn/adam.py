@@ -13,7 +13,7 @@ class Adam:
     """
 
     def __init__(self, network: nn.Module, weight_decay: float, decoupled: bool) -> None:
-        self.parameters = [p for p in network.parameters() if p.requires_grad]
+        self.parameters: list[Tensor] = [p for p in network.parameters() if p.requires_grad]
         device = self.parameters[0].device
         self.rate = torch.zeros((), device=device)
         self._weight_decay = weight_decay

@@ -23,9 +23,10 @@ class Spans:
     @classmethod
     def of(cls, sequences: Sequences, device: torch.device) -> Self:
         """Put `sequences` on `device`. On the CPU their codes are shared, not copied."""
-        codes = torch.from_numpy(np.require(sequences.codes, requirements="CW")).to(device)
+        codes = torch.from_numpy(np.require(sequences.codes, requirements=["C", "W"])).to(device)
         offsets = torch.tensor(sequences.offsets, dtype=torch.int64, device=device)
-        return cls(codes, offsets[:-1], offsets[1:])
+        # A copy is aligned in memory; Triton would compile its kernels again for a view.
+        return cls(codes, offsets[:-1], offsets[1:].clone())
 
     def take(self, rows: Tensor) -> "Spans":
         """Choose rows, leaving the codes where they are."""

@@ -35,7 +35,7 @@ class Encoder:
         filters, width, _ = self.weights.shape
         header = {"filters": filters, "filter_width": width, "training": dict(self.training)}
         hashes = {"seen_whole": self.seen.whole, "seen_words": self.seen.words}
-        arrays = {"weights": self.weights, "bias": self.bias, **hashes}
+        arrays: dict[str, Any] = {"weights": self.weights, "bias": self.bias, **hashes}
         write_store(folder, _KIND, _KIND, _VERSION, header, arrays)
 
 
