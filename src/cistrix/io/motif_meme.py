@@ -16,24 +16,39 @@ from cistrix.io.motif_numbers import (
     split_cells,
 )
 
-_SIGNATURE = re.compile(r"\s*(MEME version|letter-probability matrix|log-odds matrix)", re.I)
-# Full output has indented section titles such as "Motif 1 Description", which start nothing.
-_MOTIF = re.compile(r"(?:\s*MOTIF|(?i:motif))(?:\s+|$)")
+_VERSION = re.compile(r"\s*MEME version", re.I)
+_MOTIF = re.compile(r"\s*MOTIF(?:\s|$)", re.I)
+# In full output, titles such as "Motif 1 Description" head the parts of one motif's entry.
+_SECTION = re.compile(
+    r" (Description|sites sorted by position p-value|block diagrams|in \w+ format"
+    r"|position-specific \w+ matrix|regular expression)$",
+    re.I,
+)
 _STATISTICS = re.compile(r"\bwidth\s*=", re.I)
 _PROBABILITIES = re.compile(r"\s*letter-probability matrix", re.I)
 _LOG_ODDS = re.compile(r"\s*log-odds matrix", re.I)
 _ALPHABET = re.compile(r"\s*ALPHABET\s*(=?)(.*)", re.I)
+_COMMENT = re.compile(r"#(?!N/A).*")
 _SETTING = re.compile(r"\b(alength|w|nsites)\s*=\s*([^\s=]+)(?=\s|$)", re.I)
 
 
 def is_meme(lines: Sequence[Line]) -> bool:
     """Whether any line is one that only the MEME Suite's formats have."""
-    return any(_SIGNATURE.match(text) for _, text in lines)
+    return any(_is_marker(text) for _, text in lines)
+
+
+def _is_marker(text: str) -> bool:
+    return bool(_VERSION.match(text) or _PROBABILITIES.match(text) or _LOG_ODDS.match(text))
 
 
 def parse_meme(lines: Sequence[Line], path: str) -> list[Motif]:
     """Read every letter-probability matrix at the precision it was written with."""
-    starts = [i for i, (_, text) in enumerate(lines) if _MOTIF.match(text)]
+    first = next(i for i, (_, text) in enumerate(lines) if _is_marker(text))
+    if _VERSION.match(lines[first][1]):
+        lines = lines[first:]  # What comes before is a banner or a title.
+    starts = [
+        i for i, (_, text) in enumerate(lines) if _MOTIF.match(text) and not _SECTION.search(text)
+    ]
     preamble = lines[: starts[0]] if starts else lines
     _check_alphabet(preamble, path)
     for number, text in preamble:
@@ -113,11 +128,11 @@ def _parse_motif(lines: Sequence[Line], path: str) -> Motif:
 
 def _parse_rows(lines: Sequence[Line], path: str) -> list[list[float]]:
     rows = []
-    for number, text in lines:
-        cells = split_cells(text.partition("#")[0])
-        if not cells:
-            continue
-        if not is_matrix_row(cells):
+    split = ((number, split_cells(_COMMENT.sub("", text))) for number, text in lines)
+    filled = ((number, cells) for number, cells in split if cells)
+    for number, cells in filled:
+        # Text ends the matrix, unless numbers go on after it: then it is a damaged row.
+        if not is_matrix_row(cells) and not is_matrix_row(next(filled, (0, []))[1]):
             break
         rows.append(parse_numbers(cells, path, number))
         if len(cells) > 4:

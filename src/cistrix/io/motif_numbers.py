@@ -15,8 +15,13 @@ Line = tuple[int, str]
 """A line that is not blank, after its 1-based number in the file."""
 
 _SEPARATORS = re.compile(r'[\s;|\[\]"]+')
-_NUMBER = re.compile(r"[-+\u2212]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf)", re.I)
-_COMMA_IN_NUMBER = re.compile(r"[-+]?[0-9][0-9.]*,[0-9][0-9.,]*(?:e[-+]?[0-9]+)?", re.I)
+_NUMBER = re.compile(
+    r"[-+\u2212]?(?:(?:[0-9]++\.?[0-9]*+|\.[0-9]+)(?:e[-+]?[0-9]+)?|inf)", re.I | re.A
+)
+_COMMA_IN_NUMBER = re.compile(
+    r"[-+]?(?:[0-9][0-9.]*,[0-9]+(?:e[-+]?[0-9]+)?|[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]+)?)", re.I
+)
+_MISSING = re.compile(r"NA|NaN|N/A|NULL|None|#[A-Z/0]+[!?]|#N/A", re.I)
 _ROUNDING = 0.03
 """How far from 1 the probabilities of a position may sum: four values rounded to two decimals."""
 
@@ -31,7 +36,9 @@ def split_cells(text: str) -> list[str]:
 
 def looks_numeric(cell: str) -> bool:
     """Whether a cell is meant as a number, even one that `parse_numbers` will refuse."""
-    return bool(_NUMBER.fullmatch(cell) or _COMMA_IN_NUMBER.fullmatch(cell))
+    return bool(
+        _NUMBER.fullmatch(cell) or _COMMA_IN_NUMBER.fullmatch(cell) or _MISSING.fullmatch(cell)
+    )
 
 
 def is_matrix_row(cells: list[str]) -> bool:

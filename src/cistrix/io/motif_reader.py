@@ -24,8 +24,9 @@ MotifSource: TypeAlias = (
     | Mapping[str, np.ndarray]
 )
 
-MAX_LINES = 2_000_000
-MAX_CHARACTERS = 100_000_000
+MAX_LINES = 500_000
+MAX_LINE_LENGTH = 100_000
+MAX_CHARACTERS = 40_000_000
 """The size of a motif file. All of JASPAR as MEME text has 35,000 lines and 1 million letters."""
 
 
@@ -86,9 +87,10 @@ def _filled_lines(path: str) -> list[Line]:
     with open_text(path) as file:
         for number, text in enumerate(file, start=1):
             size += len(text)
-            if number > MAX_LINES or size > MAX_CHARACTERS:
+            if number > MAX_LINES or size > MAX_CHARACTERS or len(text) > MAX_LINE_LENGTH:
                 raise InputError(
-                    f"a motif file may have {MAX_LINES:,} lines and {MAX_CHARACTERS:,} characters",
+                    f"a motif file may have {MAX_LINES:,} lines of {MAX_LINE_LENGTH:,} characters, "
+                    f"and {MAX_CHARACTERS:,} characters in all",
                     path=path,
                     line=number,
                     remedy="Check that motifs and sequences are not swapped, or split the file.",

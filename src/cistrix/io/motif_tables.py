@@ -7,6 +7,7 @@ parser reads them all, and a file may mix them.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,9 @@ from cistrix.io.motif_numbers import (
 )
 
 _POSITION_HEADINGS = {"POS", "POSITION", "P0", "PO", "BASE"}
-_HOMER_TITLE = re.compile(r"[ACGTURYSWKMBDHVN]+\s+(\S.*?)\s+-?[0-9]+(?:\.[0-9]+)?(?:\s|$)", re.I)
+_HOMER_TITLE = re.compile(
+    r"[ACGTURYSWKMBDHVN]++\s++(\S.{0,999}?)\s++-?[0-9]++(?:\.[0-9]++)?(?:\s|$)", re.I
+)
 _TAG = re.compile(r"(TF Name|Motif|Gene|TF|AC|ID|NA)[\s,;:]+(\S.*)", re.I)
 _ID_TAGS = ("MOTIF", "AC", "ID", "GENE", "TF")
 _NAME_TAGS = ("TF NAME", "NA", "ID")
@@ -50,6 +53,10 @@ class _Block:
     """The bases that start the rows, in their order."""
     rows: list[tuple[int, list[float]]] = field(default_factory=list)
 
+    @property
+    def is_headed(self) -> bool:
+        return self.title is not None or bool(self.columns)
+
 
 def parse_tables(lines: Sequence[Line], path: str) -> list[Motif]:
     """Read every table; one with no name is called after the file."""
@@ -66,16 +73,13 @@ def parse_tables(lines: Sequence[Line], path: str) -> list[Motif]:
 
 def _split_blocks(lines: Sequence[Line], path: str) -> Iterator[_Block]:
     block = _Block()
-    for number, raw in lines:
-        text = raw.strip(' \t,;"')
-        cells = split_cells(text)
-        if not cells:
-            continue
+    trimmed = ((number, text.strip(' \t,;"')) for number, text in lines)
+    split = ((number, text, cells) for number, text in trimmed if (cells := split_cells(text)))
+    for (number, text, cells), following in pairwise(chain(split, [(0, "", [])])):
         label = cells[0].rstrip(":").upper()
-        is_text = text.startswith((">", "#")) or _TAG.match(text) or _TRANSFAC_REMARK.match(text)
-        if not is_text and _counts_positions(label, cells):
+        if _counts_positions(label, cells):
             continue
-        if not is_text and len(label) == 1 and label.isalpha() and is_matrix_row(cells[1:]):
+        if len(label) == 1 and label.isalpha() and is_matrix_row(cells[1:]):
             if block.rows and (
                 not block.labels or (len(block.labels) == 4 and label in block.labels)
             ):
@@ -83,13 +87,11 @@ def _split_blocks(lines: Sequence[Line], path: str) -> Iterator[_Block]:
                 block = _Block()
             block.labels += label
             cells = cells[1:]
-        elif not is_text and len(block.labels) < 4 and is_matrix_row(cells):
+        elif _is_number_row(cells) or _interrupts(block, text, cells, following):
             if block.columns and len(cells) == 6 and cells[5].isalpha():
-                cells.pop()  # TRANSFAC's consensus letter
-        elif not is_text and looks_numeric(cells[0]) and is_matrix_row(cells):
-            raise InputError("a row of numbers follows a complete motif", path=path, line=number)
-        elif text.startswith("#") and block.columns + (block.title or "") and not block.labels:
-            continue  # a comment does not cut a named motif in two
+                cells = cells[:5]  # TRANSFAC's consensus letter
+        elif text.startswith("#") and block.is_headed and not block.labels:
+            continue  # A comment does not cut a named motif in two.
         else:
             if text.startswith((">", "//")):
                 _require_rows(block, path)
@@ -105,6 +107,20 @@ def _split_blocks(lines: Sequence[Line], path: str) -> Iterator[_Block]:
         yield block
 
 
+def _is_number_row(cells: list[str]) -> bool:
+    return looks_numeric(cells[0]) and is_matrix_row(cells)
+
+
+def _interrupts(
+    block: _Block, text: str, cells: list[str], following: tuple[int, str, list[str]]
+) -> bool:
+    """Whether a line of text is really a damaged row, which must not end its motif quietly."""
+    if not (block.is_headed and block.rows) or block.labels or text.startswith((">", "#")):
+        return False
+    between_rows = following[0] == block.rows[-1][0] + 2 and _is_number_row(following[2])
+    return between_rows or (looks_numeric(cells[0]) and not _TAG.match(text))
+
+
 def _counts_positions(label: str, cells: list[str]) -> bool:
     """Whether a row such as `Pos 1 2 3` only numbers the positions below it."""
     numbering = [str(i) for i in range(1, len(cells))]
@@ -112,7 +128,7 @@ def _counts_positions(label: str, cells: list[str]) -> bool:
 
 
 def _require_rows(block: _Block, path: str) -> None:
-    if not block.rows and (block.title is not None or block.columns):
+    if not block.rows and block.is_headed:
         raise InputError(
             "a title or heading has no matrix of numbers below it",
             path=path,
@@ -170,7 +186,10 @@ def _base_rows(block: _Block, path: str) -> NDArray[np.float64]:
     """The matrix of a table whose rows start with their base."""
     if set(block.labels) - set("ACGT"):
         raise other_alphabet(f"the letters {block.labels}", path, block.line)
-    if sorted(block.labels) != list("ACGT") or len(block.rows) != 4:
+    if len(block.rows) > len(block.labels):
+        cause = "a row of numbers does not start with its base, as the rows above it do"
+        raise InputError(cause, path=path, line=block.rows[-1][0])
+    if sorted(block.labels) != list("ACGT"):
         cause = f"a motif needs one row each for A, C, G and T, but has {', '.join(block.labels)}"
         raise InputError(cause, path=path, line=block.line)
     return _rectangle(block, path)[[block.labels.index(base) for base in "ACGT"]].T
@@ -181,7 +200,7 @@ def _number_rows(block: _Block, path: str) -> NDArray[np.float64]:
     values = _rectangle(block, path)
     n_rows, n_columns = values.shape
     gaps = np.diff([number for number, _ in block.rows])
-    if block.title is None and not block.columns and len(set(gaps)) > 1:
+    if not block.is_headed and len(set(gaps)) > 1:
         raise InputError(
             "after an empty line, it is unclear whether a new motif starts",
             path=path,

@@ -47,7 +47,7 @@ def _put_digits(out: Bytes, at: int, number: int, least: int) -> int:
         digits, limit = digits + 1, limit * 10
     rest = np.uint64(number)
     for k in range(digits):
-        _put(out, at + digits - 1 - k, _ZERO + np.int64(rest % np.uint64(10)))
+        _put(out, at + digits - 1 - k, _ZERO + int(rest % np.uint64(10)))
         rest //= np.uint64(10)
     return at + digits
 

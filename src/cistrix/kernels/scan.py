@@ -19,9 +19,9 @@ BANK = 16
 LANES = 4 * BANK
 STEP_BYTES = 256 * LANES
 """The size of the table for one step of four bases."""
-MAX_BLOCK = 2**18
+MAX_BLOCK = 2**20
 """Window starts per call of `find_hits`."""
-LOSS_BITS, MATRIX_BITS = 21, 23
+LOSS_BITS, MATRIX_BITS = 21, 21
 """A hit is one sortable integer: its start, then its matrix, then its loss."""
 N_LOSS = 2**LOSS_BITS
 

@@ -20,7 +20,7 @@ REPEATS = {
         "GGCCGGGCGCGGTGGCTCACGCCTGTAATCCCAGCACTTTGGGAGGCCGAGGCGGGCGGATCACTTGAGGTCAGGAGTTCGAGACC"
         "AGCCTGGCCAACATGGTGAAACCCCGTCTCTACTAAAAATACAAAAATTAGCCGGGCGTGGTGGCGCGCGCCTGTAATCCCAGCTA"
         "CTCGGGAGGCTGAGGCAGGAGAATCGCTTGAACCCGGGAGGCGGAGGTTGCAGTGAGCCGAGATCGCGCCACTGCACTCCAGCCTG"
-        "GGCGACAGAGCGAGACTCCGTCTCAAAAAAAA"
+        "GGCGACAGAGCGAGACTCCGTCTCAAA"
     ),
     "L1, 3' end": (
         "AGAAAACCAAACACCGCATGTTCTCACTCATAGGTGGGAATTGAACAATGAGAACACATGGACACAGGAAGGGGAACATCACACAC"
@@ -42,6 +42,7 @@ _SHORTEST_RUN = 6
 _INFORMATIVE = 0.25
 _MOSTLY_PERIODIC = 0.92
 """One position in 13 may break the period: a GC box, GGGGCGGGG, is no run of G."""
+_WORD, _BESIDE = 12, 8
 _REPEAT_BITS = 15.0
 _NEAR_BEST = 0.85
 
@@ -51,6 +52,26 @@ def flag_motif(motif: Motif) -> Flag:
     if _is_tandem(motif):
         return "low complexity"
     return "repeat" if _lies_in_repeat(motif) else ""
+
+
+def in_repeats(codes: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Whether each base lies in or beside a 12-mer of Alu, L1 or B1; 1 in 400 do by chance."""
+    known = np.zeros(4**_WORD, bool)
+    known[_words(_both_strands())] = True
+    found = np.flatnonzero(known[_words(codes)])
+    covered = np.zeros(len(codes), bool)
+    for shift in range(-_BESIDE, _WORD + _BESIDE):
+        covered[(found + shift).clip(0, len(codes) - 1)] = True
+    return covered
+
+
+def _words(codes: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    """The number of the word at each start. N reads as A."""
+    words = np.zeros(max(len(codes) - _WORD + 1, 0), np.uint32)
+    for k in range(_WORD):
+        words <<= 2
+        words |= codes[k : k + len(words)] & 3
+    return words
 
 
 def _is_tandem(motif: Motif) -> bool:

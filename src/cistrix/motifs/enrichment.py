@@ -14,12 +14,12 @@ from cistrix.core.runtime import Runtime
 from cistrix.core.threads import map_threads
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
-from cistrix.dna.sequences import N, Sequences, offsets_of
+from cistrix.dna.sequences import Sequences, offsets_of
 from cistrix.io.datasets import SequenceSource, load_peaks
 from cistrix.io.genome import GenomeSource
 from cistrix.io.motif_reader import MotifSource, load_motifs
 from cistrix.io.options import WindowOptions
-from cistrix.motifs.complexity import flag_motif
+from cistrix.motifs.complexity import flag_motif, in_repeats
 from cistrix.motifs.families import group_families
 from cistrix.motifs.known_options import DEFAULT_DATABASE, EnrichOptions
 from cistrix.motifs.sites import best_sites
@@ -30,9 +30,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SITES_AT_ONCE = 2**21
-_EXPLAINING_MOTIFS = 6
-_ECHO = 0.2
-"""A motif is explained by another if blanking that one leaves less than this of its log p."""
+_CLAIMING_MOTIFS = 10
+_NOTHING, _REPEAT = -1, -2
 _LIKE_LENGTHS = 0.005
 """The classes' mean lengths may differ by this share before sequences are cropped."""
 
@@ -97,19 +96,18 @@ def rank_known_motifs(
         for f, name in zip(family, names, strict=True)
     ]
     founders = table.iloc[np.unique(family, return_index=True)[1]]
-    explained_by = _find_echoes(
-        [motifs[m] for m in founders.index],
-        founders["threshold"].to_numpy(),
-        np.minimum(
-            _ECHO * np.log(10) * founders["log10_p_value"].to_numpy(),
-            np.log(options.adjusted_p_value / len(motifs)),
-        ),
-        data,
-        frequencies,
-    )
+    thresholds = founders["threshold"].to_numpy()
+    source = _trace_sites([motifs[m] for m in founders.index], thresholds, data, frequencies)[
+        family
+    ]
     table = table.assign(
-        explained_by=explained_by[family], family=family + 1, similar=np.array(similar, object)
+        flag=table["flag"].mask((table["flag"] == "") & (source == _REPEAT), "repeat"),
+        explained_by=np.where(source >= 0, founders["motif_name"].to_numpy()[source.clip(0)], ""),
+        family=family,
+        similar=np.array(similar, object),
     )
+    table = table.iloc[np.lexsort((table["log10_p_value"], table["flag"] != ""))]
+    table = table.assign(family=table["family"].factorize()[0] + 1)
     if options.fold_families:
         table = table.drop_duplicates("family")
     listed = [motifs[m] for m in table.index]
@@ -117,43 +115,43 @@ def rank_known_motifs(
     return KnownMotifs(table.reset_index(drop=True), listed, len(motifs))
 
 
-def _find_echoes(
+def _trace_sites(
     motifs: Sequence[Motif],
     thresholds: NDArray[np.float64],
-    needed_log_p: NDArray[np.float64],
     data: Labelled,
     frequencies: NDArray[np.float64],
-) -> NDArray[np.object_]:
-    """For motifs in rank order, name the better one in whose sites their enrichment lies.
+) -> NDArray[np.int64]:
+    """For motifs in rank order: the better motif that explains each, `_REPEAT` or `_NOTHING`.
 
-    Half of a CTCF site passes for an E-box, for example. So the best motif's site is blanked out,
-    and the rest are tested again; then that of the best one left, and so on. A site goes from
-    every sequence, however weak, so that both classes lose as many places.
+    Half of a CTCF site passes for an E-box, and an Alu holds words of many factors. So bases are
+    claimed by repeats, then by the sites of each motif that stands on its own; a later motif is
+    explained if most of the peaks' surplus of its sites lies on the bases of one claimant.
     """
-    explained_by = np.full(len(motifs), "", object)
-    sequences = replace(data.sequences, codes=data.sequences.codes.copy())
-
-    def log_p(chosen: NDArray[np.int64]) -> NDArray[np.float64]:
-        scores = best_sites([motifs[m] for m in chosen], sequences, frequencies).score
-        return enrichment_test(scores, data.labels, thresholds[chosen]).log_p
-
-    left = np.arange(len(motifs))
-    for _ in range(_EXPLAINING_MOTIFS):
-        if len(left) < 2:
-            break
-        best, left = motifs[left[0]], left[1:]
-        start = best_sites([best], sequences, frequencies).start[:, 0]
-        sequences.codes[(sequences.starts + start)[start >= 0, None] + np.arange(best.width)] = N
-        stands = np.concatenate(map_threads(log_p, _chunks(left, data))) <= needed_log_p[left]
-        explained_by[left[~stands]] = best.name
-        left = left[stands]
-    return explained_by
+    sequences, labels = data.sequences, data.labels
+    weights = np.where(labels, 1 / labels.sum(), -1 / (~labels).sum())
+    claimants = [_NOTHING, _REPEAT]
+    claims = in_repeats(sequences.codes).astype(np.uint8)
+    source = np.full(len(motifs), _NOTHING)
+    for chunk in _chunks(np.arange(len(motifs)), data):
+        sites = best_sites([motifs[m] for m in chunk], sequences, frequencies)
+        for m, score, start in zip(chunk, sites.score.T, sites.start.T, strict=True):
+            rows, width = np.flatnonzero(score >= thresholds[m]), motifs[m].width
+            starts = sequences.starts[rows] + start[rows]
+            surplus = np.bincount(claims[starts + width // 2], weights[rows], len(claimants))
+            largest = 1 + surplus[1:].argmax()
+            if surplus[largest] > max(surplus.sum(), 0) / 2:
+                source[m] = claimants[largest]
+            elif len(claimants) < 2 + _CLAIMING_MOTIFS:
+                bases = (starts[:, None] + np.arange(width)).ravel()
+                claims[bases[claims[bases] == 0]] = len(claimants)
+                claimants.append(m)
+    return source
 
 
 def _chunks(motifs: NDArray[np.int64], data: Labelled) -> list[NDArray[np.int64]]:
     """As many motifs at a time as fill the kernel's lanes without taking much memory."""
     step = 8 * int(np.clip(_SITES_AT_ONCE // (8 * len(data)), 1, 8))
-    return np.split(motifs, range(step, len(motifs), step))
+    return [motifs[low : low + step] for low in range(0, len(motifs), step)]
 
 
 def _test_motifs(

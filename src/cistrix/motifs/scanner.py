@@ -1,6 +1,7 @@
 """Motifs made ready for scanning, and the hits that they have in sequences."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +31,7 @@ class Scanner:
         self, motifs: Sequence[Motif], p_value: float, base_frequencies: NDArray[np.float64]
     ) -> None:
         null = null_scores(motifs, p_value, base_frequencies)
-        self.unreachable = [motifs[m] for m in np.flatnonzero(null.budgets < 0)]
+        self.unreachable = list(compress(motifs, null.budgets < 0))
         self._best = null.best
         self._p_values = np.concatenate([np.empty(0), *null.p_values])
         self._first_p_value = offsets_of(null.budgets + 1)

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import Context
-from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar, get_args
+from functools import partial
+from itertools import islice
+from operator import call
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +56,9 @@ def scan(
     runtime.apply()
     loaded = load_motifs(motifs)
     columns = HitColumns(loaded)
-    return columns.table(list(_scan_blocks(loaded, sequences, genome, options, columns)))
+    parts: list[list[NDArray[Any]]] = []
+    _scan_blocks(loaded, sequences, genome, options, columns, parts.extend)
+    return columns.table(parts)
 
 
 def write_scan(
@@ -74,12 +78,15 @@ def write_scan(
     refuse_overwriting([output], [motifs, sequences, genome])
     loaded = load_motifs(motifs)
     rows = HitRows(loaded, format)
-    blocks = _scan_blocks(loaded, sequences, genome, options, rows)
     with open_output(output) as stream:
-        first = list(islice(blocks, 1))  # Input that is refused at once leaves no header.
         stream.flush()
-        for text in chain([rows.header], first, blocks):
-            stream.buffer.write(text)
+        header = [rows.header]  # Held back, so that input refused at once leaves no output.
+
+        def write(texts: list[memoryview]) -> None:
+            stream.buffer.writelines([*header, *texts])
+            header.clear()
+
+        _scan_blocks(loaded, sequences, genome, options, rows, write)
 
 
 def _scan_blocks(
@@ -88,8 +95,13 @@ def _scan_blocks(
     genome: GenomeSource | None,
     options: ScanOptions,
     convert: Callable[[Sequences, Hits], T],
-) -> Iterator[T]:
-    """Yield the hits of one block after another; the threads that find them convert them too."""
+    deliver: Callable[[list[T]], None],
+) -> None:
+    """Convert the hits of each block, and deliver them in order, at least once.
+
+    Blocks go to the threads in rounds. Delivering one round is a task of the next, so that the
+    scan goes on while a thread waits for the disk.
+    """
     if options.base_frequencies == "input":
         frequencies = _count_frequencies(source, genome)
     else:
@@ -102,12 +114,16 @@ def _scan_blocks(
             f"({len(scanner.unreachable):,} of {len(motifs):,} motifs): {', '.join(names)}"
         )
 
-    def scan_block(block: tuple[Sequences, int, int]) -> T:
-        return convert(block[0], scanner.hits(*block))
+    def scan_block(batch: Sequences, low: int, high: int) -> T:
+        return convert(batch, scanner.hits(batch, low, high))
 
+    done: list[T] = []
     rounds = _rounds(stream_sequences(source, genome=genome), scanner.block)
     for blocks in track(rounds, "Scanning"):
-        yield from map_threads(scan_block, blocks)
+        tasks: list[Callable[[], Any]] = [partial(deliver, done)] if done else []
+        tasks += [partial(scan_block, *block) for block in blocks]
+        done = map_threads(call, tasks)[-len(blocks) :]
+    deliver(done)
 
 
 def _rounds(batches: Iterator[Sequences], most: int) -> Iterator[list[tuple[Sequences, int, int]]]:

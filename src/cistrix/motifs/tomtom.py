@@ -59,10 +59,10 @@ def align_motifs(queries: Sequence[Motif], targets: Sequence[Motif]) -> Alignmen
     padding = load_jaspar() if len(targets) < SMALL_DATABASE else []
     # Each thread's scratch space grows with the cube of the widest query.
     affordable = max(1, _MEMORY // (3200 * max(query.width for query in queries) ** 3))
-    threads = min(thread_count(), len(queries), numba.config.NUMBA_NUM_THREADS, affordable)
     torch = sys.modules.get("torch")
     with _one_at_a_time, event.install_listener("numba:compile", _CompileNotice()):
         torch_threads = torch.get_num_threads() if torch else 0
+        threads = min(thread_count(), len(queries), numba.get_num_threads(), affordable)
         found = tomtom(_columns(queries), _columns([*targets, *padding]), n_jobs=threads)
         if torch:  # Starting Numba's threads resets the OpenMP setting that torch shares.
             torch.set_num_threads(torch_threads)

@@ -12,7 +12,7 @@ TITLE = "Known motifs"
 _ROWS = 12
 _NAMES = 4
 _LOGO_PIXELS = 220
-_COLUMNS = ["Motif", "Logo", "Adjusted p", "Peaks", "Background", "Fold", "Central", "Similar"]
+_COLUMNS = ["Motif", "Logo", "Adjusted\u00a0p", "Peaks", "Background", "Fold", "Central", "Similar"]
 
 
 def enrichment_section(result: KnownMotifs) -> Section:
