@@ -15,8 +15,8 @@ from cistrix.io.sources import batch_slices
 from cistrix.kernels.mutagenesis import MutantScanner
 
 _SUBSTITUTIONS = ~np.eye(5, 4, dtype=bool)
-_BASES_IN_CACHE = 1000
-_BASES_A_STEP = 20_000
+_BASES_IN_CACHE = 2500
+_BASES_A_STEP = 40_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -80,7 +80,8 @@ def filters_section(filters: Sequence[NamedFilter]) -> Section:
         "Each logo counts the strongest sites of a filter in the training rows. Filters that pick "
         "the same sites form a family. A filter's effect is the log-odds that one standard "
         "deviation of its output adds. Judge a family by its effect, not by its q-value: a filter "
-        f"that started as a known motif matches it whatever the data. {len(rows)} of {len(families)} families are shown."
+        f"that started as a known motif matches it whatever the data. "
+        f"{len(rows)} of {len(families)} families are shown."
     )
     columns = ["Filter", "Motif, over its match", "Match", "Filters in family", "Summed effect"]
     return Section("Filters", [Table(columns, rows, caption)])
