@@ -1,4 +1,5 @@
 import copy
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -167,6 +168,20 @@ def test_training_ignores_the_thread_count_and_survives_saving(tmp_path):
             results.append(predict_pairs(source, data, runtime=runtime)["probability"].tolist())
     assert all(result == results[0] for result in results)
     assert np.mean(results[0]) == pytest.approx(data[2].mean(), abs=0.1)
+
+
+def test_an_interrupted_training_resumes_to_the_same_model(tmp_path, monkeypatch, caplog):
+    data = planted(60, (250, 250), 0, np.logical_and)
+    settings = {"options": PairOptions(model="m2", epochs=3), "runtime": CPU}
+    whole = train_pairs(data, **settings)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        first = whole.scorer.training["validation_auroc"][0]
+        patch.setattr("cistrix.pairs.cnn.auroc", Mock(side_effect=[first, KeyboardInterrupt]))
+        train_pairs(data, output=tmp_path / "model", **settings)
+    resumed = train_pairs(data, output=tmp_path / "model", **settings)
+    assert "resumed after epoch 1" in caplog.text
+    assert predict_pairs(resumed, data, runtime=CPU).equals(predict_pairs(whole, data, runtime=CPU))
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
 @pytest.mark.gpu

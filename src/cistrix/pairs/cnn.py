@@ -1,6 +1,7 @@
 """Training M1, M2 and M3, and scoring pairs with them."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -111,7 +112,12 @@ class NetworkScorer:
 
 
 def fit_network(
-    pairs: Pairs, options: PairOptions, split: Split, rng: np.random.Generator, device: str
+    pairs: Pairs,
+    options: PairOptions,
+    split: Split,
+    rng: np.random.Generator,
+    device: str,
+    checkpoint: Path | None,
 ) -> NetworkScorer:
     """Train with both classes weighted equally, and keep the epoch that validates best."""
     place = resolve_device(device)
@@ -140,6 +146,7 @@ def fit_network(
             schedule,
             rng,
             validate=lambda: auroc(pairs.labels[held], batches.scores(network, held)),
+            checkpoint=checkpoint,
             label=f"Training {options.model.upper()}",
         )
         # The class weights moved the logits; this makes them probabilities of the data again.

@@ -1,6 +1,7 @@
 """Cross-validation of a model of pairs beside its baselines."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,12 @@ class PairEvaluation:
 
 
 def cross_validate(
-    pairs: Pairs, motifs: MotifSource, options: PairOptions, folding: FoldOptions, runtime: Runtime
+    pairs: Pairs,
+    motifs: MotifSource,
+    options: PairOptions,
+    folding: FoldOptions,
+    runtime: Runtime,
+    checkpoint: Path | None,
 ) -> PairEvaluation:
     """Train the model and each baseline once per fold, and score the pairs held out."""
     split, folds = (
@@ -49,7 +55,7 @@ def cross_validate(
     _describe(pairs, split, len(folds), folding.folds)
     idle = sum(len(pairs) - len(fold.train) - len(fold.test) for fold in folds)
     count(idle, "times a pair was left out of a fold's training: it lies near a tested region")
-    train = pair_trainer(pairs, motifs, options, split, runtime)
+    train = pair_trainer(pairs, motifs, options, split, runtime, checkpoint)
     models = {
         options.model: lambda rows, test: train(rows).probabilities(
             pairs.take(test), runtime.device

@@ -1,8 +1,10 @@
 """A trained model of pairs, its folder, and the choice of how to train one."""
 
+import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -101,9 +103,17 @@ def load_pair_model(folder: str | os.PathLike[str]) -> PairModel:
 
 
 def pair_trainer(
-    pairs: Pairs, motifs: MotifSource, options: PairOptions, split: Split, runtime: Runtime
+    pairs: Pairs,
+    motifs: MotifSource,
+    options: PairOptions,
+    split: Split,
+    runtime: Runtime,
+    checkpoint: Path | None = None,
 ) -> Callable[[Rows], PairModel]:
-    """A function that trains on some rows of ``pairs``; its calls share what they can."""
+    """A function that trains on some rows of ``pairs``; its calls share what they can.
+
+    A network resumes from ``checkpoint``, a folder for these pairs and settings alone.
+    """
     fit: Callable[[Rows], PairScorer]
     if options.model == "motif":
         fit = MotifTrainer(pairs, load_motifs(motifs), options, runtime.rng("screen")).fit
@@ -112,7 +122,8 @@ def pair_trainer(
 
         def fit(rows: Rows) -> PairScorer:
             rng = runtime.rng("pair network")
-            return fit_network(pairs.take(rows), options, split, rng, runtime.device)
+            own = checkpoint and checkpoint / hashlib.sha256(rows.tobytes()).hexdigest()[:16]
+            return fit_network(pairs.take(rows), options, split, rng, runtime.device, own)
 
     def train(rows: Rows) -> PairModel:
         placed = options.model == "motif" and pairs.positions is not None

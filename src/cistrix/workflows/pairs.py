@@ -1,9 +1,11 @@
 """Training and cross-validating models of enhancer-promoter contacts."""
 
 import os
+from pathlib import Path
 
 import numpy as np
 
+from cistrix.binding.checkpoint_key import keyed_folder
 from cistrix.core.ledger import notice
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
@@ -16,6 +18,7 @@ from cistrix.pairs.model import PairModel, pair_trainer
 from cistrix.pairs.options import FoldOptions, PairOptions
 from cistrix.pairs.pairs import Pairs
 from cistrix.workflows.job import job
+from cistrix.workflows.resuming import resumable
 
 
 def _load(
@@ -28,6 +31,17 @@ def _load(
         f"in windows of {first:,} and {second:,} bp"
     )
     return pairs
+
+
+def _keyed(
+    checkpoint: Path | None, pairs: Pairs, options: PairOptions, *more: object
+) -> Path | None:
+    """Where a network's training on these pairs resumes from. The motif model needs none."""
+    if checkpoint is None or options.model == "motif":
+        return None
+    arrays = [pairs.regions.codes, pairs.regions.starts, pairs.sides, pairs.labels]
+    arrays += [] if pairs.positions is None else [pairs.positions]
+    return keyed_folder(checkpoint, [options, *more], arrays)
 
 
 def train_pairs(
@@ -49,9 +63,15 @@ def train_pairs(
         output: The model folder to write, if any.
     """
     given = {"pairs": pairs, "genome": genome, "motifs": motifs, "options": options}
-    with job("train_pairs", output, force=force, runtime=runtime, **given) as started:
+    with (
+        job("train_pairs", output, force=force, runtime=runtime, **given) as started,
+        resumable(output) as checkpoint,
+    ):
         data = _load(pairs, genome, options, runtime)
-        model = pair_trainer(data, motifs, options, "auto", runtime)(np.arange(len(data)))
+        checkpoint = _keyed(checkpoint, data, options, runtime.seed)
+        model = pair_trainer(data, motifs, options, "auto", runtime, checkpoint)(
+            np.arange(len(data))
+        )
         if (drivers := model.drivers) is not None:
             best = drivers.head(3).itertuples()
             terms = "; ".join(f"{t.feature}, {t.form} ({t.weight:+.2f})" for t in best)
@@ -79,9 +99,13 @@ def evaluate_pairs(
     The arguments are those of :func:`train_pairs`. ``output`` gets the tables and a report.
     """
     given = {"pairs": pairs, "genome": genome, "motifs": motifs, "options": options}
-    with job("evaluate_pairs", output, force=force, runtime=runtime, **given, folding=folding) as j:
+    with (
+        job("evaluate_pairs", output, force=force, runtime=runtime, **given, folding=folding) as j,
+        resumable(output) as checkpoint,
+    ):
         data = _load(pairs, genome, options, runtime)
-        result = cross_validate(data, motifs, options, folding, runtime)
+        checkpoint = _keyed(checkpoint, data, options, runtime.seed, folding)
+        result = cross_validate(data, motifs, options, folding, runtime, checkpoint)
         if j.folder is not None:
             from cistrix.report.page import write_report
             from cistrix.report.pairs import pair_sections
