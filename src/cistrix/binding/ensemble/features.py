@@ -65,7 +65,7 @@ class KnownMotifs:
         return strand_bank(self.matrices)
 
     def hits(self, sequences: Sequences) -> Floats:
-        """The squared bits by which each motif's best hit passes the threshold, shape (n, motifs)."""
+        """Squared bits by which each motif's best hit passes the threshold, shape (n, motifs)."""
         score, _ = best_hits(sequences.codes, sequences.starts, sequences.stops, *self._bank)
         best = np.maximum(score[:, ::2], score[:, 1::2])
         best -= _HIT_BITS

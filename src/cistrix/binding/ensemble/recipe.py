@@ -32,7 +32,7 @@ class Recipe:
     """Of those features."""
     folds: int = 5
     """The folds of cross-validation; each trains one network."""
-    widths: tuple[int, ...] = (13, 19)
+    widths: tuple[int, ...] = (25, 17)
     """The odd filter widths that the networks take in turn; none leaves the networks out."""
     filters: int = 64
     """The filters of a network. Half start from known motifs and half from enriched words."""
@@ -42,9 +42,9 @@ class Recipe:
     """The share of pooled filter outputs that training hides."""
     epochs: int = 10
     """The passes over a fold's rows."""
-    rate: float = 5e-3
+    rate: float = 0.01
     """The highest learning rate."""
-    weight_decay: float = 0.5
+    weight_decay: float = 0.3
     """AdamW's weight decay."""
     seed_norm: float = 1.5
     """The Euclidean norm of a filter when training starts."""
