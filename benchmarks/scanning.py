@@ -1,6 +1,6 @@
 """Scanning beside memelite's fimo, and the whole `scan`, `enrich` and `match` commands.
 
-python -m benchmarks.scanning [--threads 1] [--parts library,commands,genome]
+python -m benchmarks.scanning [--threads 1] [--parts library,commands,genome,accuracy]
 """
 
 import argparse
@@ -17,9 +17,12 @@ from cistrix.core.runtime import Runtime
 from cistrix.dna.intervals import Intervals
 from cistrix.dna.motif import Motif
 from cistrix.dna.sequences import Sequences
+from cistrix.io.genome import open_genome
 from cistrix.io.inputs import load_sequences
 from cistrix.io.motif_reader import load_motifs
 from cistrix.io.motif_writer import write_motifs
+from cistrix.motifs.enrichment import enrich
+from cistrix.motifs.known_options import ScanOptions
 from cistrix.motifs.scanning import scan
 
 GENOME = "genomes/GRCh37_chr20_chrX.fa.gz"
@@ -84,6 +87,46 @@ def genome(threads: int, folder: Path) -> Iterator[list[object]]:
     yield ["the same, output discarded", *measure_command(*arguments)]
 
 
+def accuracy(threads: int) -> Iterator[list[object]]:
+    """Agreement with the MEME Suite's FIMO, and `enrich` where the answer is known."""
+    data, runtime = real_data(), Runtime(threads=threads)
+    yield from _agreement_with_fimo()
+    for path in sorted(data.glob("discovery/*/peaks.fa.gz")):
+        best = enrich(path, runtime=runtime).iloc[0]
+        yield [f"enrich, {path.parent.name}", f"{best.motif_name} ({best.similar[:60]})"]
+    reference, sets, alarms = open_genome(data / GENOME), 50, 0
+    for seed in range(sets):
+        starts = np.random.default_rng(seed).integers(60_000, 62_000_000, 1000)
+        windows = Intervals.of(["20"] * len(starts), starts, starts + 101)
+        runtime = Runtime(seed=seed, threads=threads)
+        alarms += len(enrich(windows, genome=reference, runtime=runtime)) > 0
+    yield ["enrich, 1,000 random windows of chr20", f"a motif in {alarms} of {sets} sets"]
+
+
+def _agreement_with_fimo() -> Iterator[list[object]]:
+    from pymemesuite import common
+    from pymemesuite.fimo import FIMO
+
+    region = Intervals.of(["20"], [10_000_000], [10_200_000])
+    (text,) = load_sequences(region, genome=real_data() / GENOME).strings()
+    theirs = {}
+    with tempfile.TemporaryDirectory() as folder:
+        write_motifs(motif_sets()["every tenth"], path := Path(folder) / "motifs.meme")
+        table = scan(path, [text], options=ScanOptions(p_value=3e-4))
+        with common.MotifFile(str(path)) as file:
+            for motif in file:
+                uniform = common.Background.from_uniform(file.alphabet)
+                found = FIMO().score_motif(motif, [common.Sequence(text, name=b"1")], uniform)
+                for hit in found.matched_elements:
+                    place = motif.accession.decode(), min(hit.start, hit.stop) - 1, hit.strand
+                    theirs[place] = hit.pvalue
+    p_values = {(row.motif_id, row.start, row.strand): row.p_value for row in table.itertuples()}
+    ours = {place for place, p_value in p_values.items() if p_value <= 1e-4}
+    disputed = [p_values[place] for place in ours ^ theirs.keys()]
+    yield ["scan, hits: ours, FIMO's, shared", (len(ours), len(theirs), len(ours & theirs.keys()))]
+    yield ["scan, p-values of the others", f"{min(disputed):.3g} to {max(disputed):.3g}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=1)
@@ -94,6 +137,8 @@ def main() -> None:
     if "library" in parts:
         columns = ["Input", "Motifs", "cistrix ms", "fimo ms", "Speed-up", "Hits", "fimo's hits"]
         print_table(columns, beside_fimo(arguments.threads))
+    if "accuracy" in parts:
+        print_table(["Check", "Result"], accuracy(arguments.threads))
     for part in (commands, genome):
         if part.__name__ in parts:
             with tempfile.TemporaryDirectory() as folder:

@@ -33,7 +33,9 @@ def test_offset_and_strand_place_the_query_on_the_target(ctcf):
 
 
 def test_q_values_are_benjamini_hochberg_for_each_query(ctcf):
-    table = match([ctcf, load_motifs("jaspar")[0]], options=MatchOptions(q_value=1))
+    table = match(
+        [ctcf, load_motifs("jaspar")[0]], options=MatchOptions(q_value=1, min_similarity=0)
+    )
     for _, rows in table.groupby("query"):
         assert len(rows) == 1019 and rows["p_value"].is_monotonic_increasing
         np.testing.assert_allclose(rows["q_value"], false_discovery_control(rows["p_value"]))
@@ -53,13 +55,19 @@ def test_most_random_motifs_get_no_name():
     assert sum(found is None for found in name_motifs(motifs)) >= 30
 
 
+def test_flat_columns_are_no_evidence():
+    flat = np.full((20, 4), 0.25)
+    assert match(flat, options=MatchOptions(min_similarity=0))["q_value"][0] < 1e-5
+    assert match(flat).empty
+
+
 def test_no_queries_give_an_empty_table():
     assert match([]).shape == (0, 8)
 
 
 def test_the_threads_of_torch_are_left_alone():
     script = (
-        "import torch; torch.set_num_threads(1)\n"
+        "import torch; torch.set_num_threads(1); torch.get_num_threads()\n"
         "from cistrix.motifs.matching import load_motifs, match\n"
         "match(load_motifs('jaspar')[:4]); print(torch.get_num_threads())"
     )

@@ -81,8 +81,10 @@ def test_hits_equal_those_of_a_plain_scan(
 
 
 def test_a_repeat_full_of_hits_loses_none():
-    found = scan(word_motif("A" * 10), ["A" * 20_000 + "N" * 50], options=ScanOptions(p_value=1e-6))
-    assert found["start"].tolist() == list(range(19_991))
+    found = scan(
+        word_motif("A" * 10), ["A" * 300_000 + "N" * 50], options=ScanOptions(p_value=1e-6)
+    )
+    assert found["start"].tolist() == list(range(299_991))
 
 
 def test_threads_do_not_change_the_result():

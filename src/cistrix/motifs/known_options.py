@@ -52,9 +52,13 @@ class MatchOptions:
     """List the matches whose q-value is at most this."""
     top: int | None = None
     """List at most this many matches for each query."""
+    min_similarity: float = 0.5
+    """Leave out matches that share less information than this, from 0 (plain Tomtom) to 1."""
 
     def __post_init__(self) -> None:
         _check_probability("q-value", self.q_value)
+        if not 0 <= self.min_similarity <= 1:
+            raise InputError(f"the least similarity must be 0 to 1, not {self.min_similarity}")
         if self.top is not None and self.top < 1:
             raise InputError(f"top must be 1 or more, not {self.top}")
 

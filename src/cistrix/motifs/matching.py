@@ -9,6 +9,7 @@ from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
 from cistrix.dna.motif import Motif
 from cistrix.io.motif_reader import MotifSource, load_motifs
+from cistrix.motifs.families import motif_similarity
 from cistrix.motifs.known_options import DEFAULT_DATABASE, MatchOptions
 from cistrix.motifs.tomtom import align_motifs
 from cistrix.stats.enrichment import benjamini_hochberg
@@ -73,7 +74,7 @@ def match(
 def name_motifs(
     motifs: Sequence[Motif], database: MotifSource = DEFAULT_DATABASE
 ) -> list[Match | None]:
-    """Each motif's best match, or `None` if even that has a q-value above 0.1."""
+    """Each motif's first row in `match`, or `None` if that has a q-value above 0.1."""
     return [matches[0] if matches else None for matches in _matches(motifs, database, NAMING)]
 
 
@@ -85,12 +86,17 @@ def _matches(
         raise InputError("the database holds no motif")
     step = max(1, _PAIRS_AT_ONCE // len(targets))
     for low in range(0, len(queries), step):
-        aligned = align_motifs(queries[low : low + step], targets)
+        some = queries[low : low + step]
+        aligned = align_motifs(some, targets)
         q_values = np.exp(benjamini_hochberg(np.log(aligned.p_value)))
-        for q_value, p_value, score, offset, overlap, reverse in zip(
-            q_values, *aligned, strict=True
+        for query, q_value, p_value, score, offset, overlap, reverse in zip(
+            some, q_values, *aligned, strict=True
         ):
             kept = np.flatnonzero(q_value <= options.q_value)
+            if options.min_similarity and len(kept):
+                # Tomtom also rewards flat columns that lie over flat columns.
+                similarity = motif_similarity(query, [targets[t] for t in kept])
+                kept = kept[similarity >= options.min_similarity]
             yield [
                 Match(
                     targets[t].reverse_complement() if reverse[t] else targets[t],

@@ -46,13 +46,12 @@ class Scanner:
         scan.fill_tables(*self._filter)
 
         matrices = max(banks.size, 1)
-        self._hit_rate = matrices * p_value
-        affordable = min(_WINDOWS_PER_BLOCK / matrices, _HITS_PER_BLOCK / self._hit_rate)
+        affordable = min(_WINDOWS_PER_BLOCK, _HITS_PER_BLOCK / p_value) / matrices
         self.block = int(np.clip(affordable, 64, scan.MAX_BLOCK))
 
     def hits(self, sequences: Sequences, low: int, high: int) -> Hits:
         """The hits that start in `sequences.codes[low:high]`, by place, motif and strand."""
-        packed = np.empty(int(4 * self._hit_rate * (high - low)) + 1024, np.int64)
+        packed = np.empty(8 * _HITS_PER_BLOCK, np.int64)  # Only the pages written take memory.
         while (
             found := scan.find_hits(sequences.codes[low:], high - low, *self._filter, packed)
         ) > len(packed):

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_BLOCKS_PER_THREAD = 16
+_BLOCKS_PER_ROUND = 32
 _BASES_PER_COUNT = 2**20
 
 
@@ -134,7 +134,7 @@ def _rounds(batches: Iterator[Sequences], most: int) -> Iterator[list[tuple[Sequ
         parts = -(-size // most)
         parts += -parts % threads if parts > 1 else 0
         blocks = ((batch, size * k // parts, size * (k + 1) // parts) for k in range(parts))
-        while some := list(islice(blocks, threads * _BLOCKS_PER_THREAD)):
+        while some := list(islice(blocks, max(_BLOCKS_PER_ROUND, 4 * threads))):
             yield some
 
 

@@ -57,16 +57,19 @@ def align_motifs(queries: Sequence[Motif], targets: Sequence[Motif]) -> Alignmen
     from memelite import tomtom
 
     padding = load_jaspar() if len(targets) < SMALL_DATABASE else []
+    filler = queries if sum(q.width for q in queries) == 1 else []  # One column has two layouts.
     # Each thread's scratch space grows with the cube of the widest query.
     affordable = max(1, _MEMORY // (3200 * max(query.width for query in queries) ** 3))
     torch = sys.modules.get("torch")
     with _one_at_a_time, event.install_listener("numba:compile", _CompileNotice()):
         torch_threads = torch.get_num_threads() if torch else 0
         threads = min(thread_count(), len(queries), numba.get_num_threads(), affordable)
-        found = tomtom(_columns(queries), _columns([*targets, *padding]), n_jobs=threads)
+        found = tomtom(
+            _columns([*queries, *filler]), _columns([*targets, *padding]), n_jobs=threads
+        )
         if torch:  # Starting Numba's threads resets the OpenMP setting that torch shares.
             torch.set_num_threads(torch_threads)
-    p_value, score, offset, overlap, reverse = found[:, :, : len(targets)]
+    p_value, score, offset, overlap, reverse = found[:, : len(queries), : len(targets)]
     return Alignments(
         p_value.clip(np.finfo(np.float64).tiny, 1),
         score,
