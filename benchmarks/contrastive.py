@@ -15,6 +15,7 @@ import numpy as np
 import torch
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
+from scipy.stats import sem
 
 from benchmarks.harness import measure, measure_command, print_table, real_data
 from benchmarks.plain_torch import PlainNetwork, one_hot, random_sequences, train_plainly
@@ -31,7 +32,17 @@ from cistrix.stats.metrics import auroc
 from cistrix.stats.splits import folds
 
 LENGTH = 101
-METHODS = ("cnn", "simclr", "editclr", "supclr")
+METHODS = [(method, {}) for method in ("cnn", "simclr", "editclr", "supclr")]
+SETTINGS = {
+    "paper": [*METHODS, ("editclr", {"alpha": 1e-4}), ("supclr", {"alpha": 1e-4})],
+    "default": [
+        *METHODS,
+        ("cnn", {"both_strands": False}),
+        ("editclr", {"soft_labels": True}),
+        ("editclr", {"projection": True}),
+        ("supclr", {"projection": True}),
+    ],
+}
 Row = tuple[object, ...]
 
 
@@ -79,50 +90,45 @@ def prediction_speed(data: Labelled, runtime: Runtime) -> Iterator[Row]:
     yield f"cistrix predict, a million sequences: {whole.megabytes:.0f} MB", whole.wall, "", ""
 
 
-def setting_rows(size: str, runtime: Runtime) -> Iterator[Row]:
-    """Mean AUROC over the folds of the training files; the test files are not opened."""
-    splits = []
-    for folder in sorted((real_data() / "binding" / size).iterdir()):
+def cross_validation(size: str, runtime: Runtime) -> Iterator[tuple[int, Labelled, Labelled]]:
+    """Folds of the training files, each with its seed; the test files are not opened."""
+    kind = "large" if size == "large" else "small"
+    for folder in sorted((real_data() / "binding" / kind).iterdir()):
         data = training_set(folder)
         fold = folds(data, 5, runtime.rng("settings"))
-        splits += [
-            (i, data.take(fold != i), data.take(fold == i))
-            for i in range(5 if size == "small" else 1)
-        ]
-
-    def scores(method: str, options: NetworkOptions) -> np.ndarray:
-        found = []
-        for seed, training, held in splits:
-            scorer = fit_network(training, method, options, replace(runtime, seed=seed))
-            found.append(auroc(held.labels, scorer.logits(held.sequences)))
-        return np.array(found)
-
-    for name, options, methods in SETTINGS:
-        yield name, *(f"{scores(m, options).mean():.3f}" if m in methods else "" for m in METHODS)
+        for i in range(1 if size == "large" else 5):
+            rows = np.flatnonzero(fold != i)
+            yield i, data.take(rows[::5] if size == "tiny" else rows), data.take(fold == i)
 
 
-SETTINGS = [
-    ("Published", NetworkOptions(preset="paper"), METHODS),
-    ("Published, alpha 0.0001", NetworkOptions(preset="paper", alpha=1e-4), METHODS[1:]),
-    ("Default", NetworkOptions(), METHODS),
-    ("Default, one strand", NetworkOptions(both_strands=False), ("cnn",)),
-    ("Default, projection head", NetworkOptions(projection=True), METHODS[2:]),
-    ("Default, soft labels", NetworkOptions(soft_labels=True), ("editclr",)),
-]
+def setting_rows(size: str, runtime: Runtime) -> Iterator[Row]:
+    splits = list(cross_validation(size, runtime))
+    for preset, settings in SETTINGS.items():
+        plain = None
+        for method, changes in settings:
+            options, found = NetworkOptions(preset=preset, **changes), []
+            for seed, training, held in splits:
+                scorer = fit_network(training, method, options, replace(runtime, seed=seed))
+                logits = scorer.logits(held.sequences)
+                found.append((auroc(held.labels, logits), np.mean((logits > 0) == held.labels)))
+            areas, accuracies = np.transpose(found)
+            plain = areas if plain is None else plain
+            gain = f"{np.mean(areas - plain):+.3f} ± {sem(areas - plain):.3f}"
+            yield preset, method, changes or "", areas.mean(), gain, accuracies.mean()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--preset", choices=("default", "paper"), default="default")
-    parser.add_argument("--settings", choices=("small", "large"))
+    parser.add_argument("--settings", choices=("tiny", "small", "large"))
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="for --settings")
     arguments = parser.parse_args()
     runtime = Runtime(threads=arguments.threads, device="cpu")
     runtime.apply()
     if arguments.settings:
         rows = setting_rows(arguments.settings, replace(runtime, device=arguments.device))
-        print_table(("Settings", *METHODS), rows)
+        print_table(("Preset", "Method", "Changed", "AUROC", "Over cnn", "Accuracy"), rows)
         return
     torch.set_num_threads(arguments.threads)
     data = training_set(real_data() / "binding/large/gue_4")

@@ -47,17 +47,17 @@ def recipe_for(method: str, options: EncoderOptions, rows: int) -> Recipe:
 
 def _validated(method: str, rows: int) -> dict[str, Any]:
     """Settings chosen by cross-validation. Small sets need more epochs and a stronger decay."""
-    supervised = method == "supclr"
+    supervised, root = method == "supclr", math.sqrt(rows)
     return {
         "both_strands": True,
         "anneal": True,
         "criterion": "auroc",
         "pretrain_batch": 128,
-        "pretrain_epochs": min(max(math.ceil(60_000 / rows), 2), 20),
-        "alpha": 1e-3 if supervised else 3e-4,
-        "temperature": 1.0 if supervised else 0.01,
-        "epochs": min(max(math.ceil(300_000 / rows), 10), 30),
+        "pretrain_epochs": math.ceil((1400 if supervised else 600) / root),
+        "alpha": 3e-4 if supervised else 1e-4,
+        "temperature": 0.3 if supervised else 0.1,
+        "epochs": max(math.ceil(1200 / root), 12),
         "learning_rate": 0.003,
-        "weight_decay": min(0.35 / math.sqrt(rows), 0.01),
+        "weight_decay": min(0.35 / root, 0.01),
         "dropout": 0.1,
     }
