@@ -37,9 +37,11 @@ from .motifs.known_options import MatchOptions as MatchOptions
 from .motifs.known_options import ScanOptions as ScanOptions
 from .motifs.matching import match as match
 from .motifs.scanning import scan as scan
+from .motifs.scanning import write_scan as write_scan
 from .pairs.evaluation import PairEvaluation as PairEvaluation
 from .pairs.model import PairModel as PairModel
 from .pairs.model import load_pair_model as load_pair_model
+from .pairs.options import FoldOptions as FoldOptions
 from .pairs.options import PairOptions as PairOptions
 from .pairs.prediction import predict_pairs as predict_pairs
 from .workflows.discover import discover as discover
