@@ -10,32 +10,36 @@ from numpy.typing import NDArray
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.sequences import N, Sequences
 from cistrix.dna.shuffle import dinucleotide_shuffle
-from cistrix.motifs.discovery.options import NARROWEST
+from cistrix.motifs.complexity import flag_motif
+from cistrix.motifs.discovery.options import NARROWEST, WIDEST
 from cistrix.motifs.discovery.weights import (
     Hits,
     Weights,
+    as_motif,
     best_of_strands,
-    core,
+    centred,
     information,
     log_odds,
     padded,
-    shifted,
     softmax,
+    trimmed,
 )
+from cistrix.stats.metrics import auroc
 
 FRAME = 24
 """Columns of a motif during the search. Those it has no use for stay blank."""
 DESCRIPTORS = ("GC content", "information (bits)")
 RANGES = np.array([[0.0, 1.0], [0.0, 40.0]])
+TOLERATED_FOLD = 1.5
+"""Vague words of any real DNA are about this much commoner than in its shuffles."""
 
 _MARGIN = (FRAME - NARROWEST) // 2
 _BINS, _BINS_PER_NAT = 160, 5
-_NATS_PER_BIT = 1.0
-_COLUMN_NOISE = 6.0  # Twice what a column's G statistic comes to by chance.
-_PSEUDOSITES = 8.0
-_TOLERATED_FOLD = 1.5
+_LEAST_CONTRAST = 3.5  # Nats between the likeliest and the rarest letter of a motif's best column.
+_RAMP = 2.5
+_CAUTION = 5.5  # The pseudocount, and the G statistic at which a column fades; chance gives 3.
 _BACKGROUND_BASES = 600_000
-_ERASED_BY_CHANCE, _SITES_ERASED = 0.05, 3
+_ERASED_BY_CHANCE, _SITES_ERASED, _REPEAT_REACH = 0.05, 3, 100
 
 
 class Cuts(NamedTuple):
@@ -52,10 +56,15 @@ class Candidate(NamedTuple):
     threshold: float
     weak: float
     evidence: float
+    auroc: float
+    flag: str
 
 
 def best_cuts(peaks: NDArray[np.float32], background: NDArray[np.float32], fold: float = 1) -> Cuts:
-    """From ``(sequences, motifs)`` best scores; thresholds are multiples of 0.2 from 0.2 up."""
+    """From ``(sequences, motifs)`` best scores; thresholds are multiples of 0.2 from 0.2 up.
+
+    The background's hits count ``fold`` times, so that a lesser enrichment is no evidence.
+    """
     motifs = peaks.shape[1]
     first_bin = np.arange(motifs, dtype=np.int32) * _BINS
 
@@ -73,6 +82,22 @@ def best_cuts(peaks: NDArray[np.float32], background: NDArray[np.float32], fold:
     evidence = (fit(a, n) + fit(b, m) - fit(a + b, n + m)) * (a * m > b * n)
     threshold = (evidence.argmax(axis=1) + 1) / _BINS_PER_NAT
     return Cuts(threshold.astype(np.float32), evidence.max(axis=1))
+
+
+def decode(weights: Weights) -> NDArray[np.float32]:
+    """Probabilities, with faint motifs sharpened until their best column is a clear letter.
+
+    Scaling a motif down does not change which sites it prefers, and must not spare it the charge
+    for its information.
+    """
+    contrast = np.ptp(weights, axis=2).max(axis=1)[:, None, None]
+    return softmax(weights * np.maximum(1, _LEAST_CONTRAST / (contrast + 1e-6)))
+
+
+def areas(peaks: NDArray[np.float32], background: NDArray[np.float32]) -> NDArray[np.float64]:
+    """The AUROC of each motif, from ``(sequences, motifs)`` best scores."""
+    labels = np.arange(len(peaks) + len(background)) < len(peaks)
+    return np.array([auroc(labels, scores) for scores in np.concatenate([peaks, background]).T])
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,29 +149,40 @@ class Contrast:
         """The ``(sequences, motifs)`` best scores of the peaks and of the background."""
         return np.split(best_of_strands(weights, self.both).score, [len(self.peaks)])
 
-    def evaluate(self, weights: Weights) -> dict[str, NDArray[np.floating]]:
-        """Fitness, descriptors, and each motif ``refined`` by counting its sites in the peaks.
+    def evaluate(self, weights: Weights, ramp: float = _RAMP) -> dict[str, NDArray[np.floating]]:
+        """Fitness, descriptors, and each motif ``refined`` by counting its sites.
 
-        Fitness is the evidence of the best threshold less a charge for the motif's information,
-        since a sharp motif can learn a few peaks by heart.
+        Fitness is the evidence of the best threshold less a nat for each bit in the motif, since
+        a sharp motif can learn a few peaks by heart.
+
+        The sites above a threshold only repeat the motif that chose them, so those up to ``ramp``
+        nats below it count in part. Most of these are chance, so the background's sites are
+        counted in the same way and taken off.
         """
-        probabilities = softmax(weights)
+        probabilities = decode(weights)
         hits, n = best_of_strands(log_odds(probabilities), self.both), len(self.peaks)
-        cuts = best_cuts(hits.score[:n], hits.score[n:], _TOLERATED_FOLD)
-        has_site = (hits.score[:n] >= cuts.threshold).astype(np.float32)
+        cuts = best_cuts(hits.score[:n], hits.score[n:], TOLERATED_FOLD)
+        amounts = np.clip((hits.score - (cuts.threshold - ramp)) / ramp, 0, 1)
+        amounts[n:] *= -n / len(self.background)
         bits = information(probabilities) + 1e-6
         gc = (bits * probabilities[..., 1:3].sum(axis=2)).sum(axis=1) / bits.sum(axis=1)
         return {
-            "objective": cuts.evidence - _NATS_PER_BIT * bits.sum(axis=1),
+            "objective": cuts.evidence - bits.sum(axis=1),
             "measures": np.column_stack([gc, bits.sum(axis=1)]),
-            "refined": self.counted(hits, has_site, weights.shape[1]),
+            "refined": self._counted(hits, amounts, weights.shape[1]),
         }
 
-    def counted(self, hits: Hits, amounts: NDArray[np.float32], width: int) -> Weights:
-        """Motifs from the sites of the first ``len(amounts)`` sequences, each so weighted."""
+    def _counted(self, hits: Hits, amounts: NDArray[np.float32], width: int) -> Weights:
+        """Centred log-odds of the sites to the composition of the peaks that hold them."""
         around = np.einsum("sm,sb->mb", amounts[: len(self.peaks)], self._composition) + 0.25
+        around = (around / around.sum(axis=1, keepdims=True))[:, None]
         counts = np.maximum(hits.site_counts(self.both, amounts, width), 0)
-        return _from_counts(counts, around / around.sum(axis=1, keepdims=True))
+        sites = counts.sum(axis=2, keepdims=True)
+        share = (counts + _CAUTION * around) / (sites + _CAUTION)
+        ratio = np.log(share / around)
+        variance = np.einsum("sm,sm->m", amounts, amounts)[:, None, None] + 1e-6
+        g_statistic = 2 * sites**2 / variance * (share * ratio).sum(axis=2, keepdims=True)
+        return centred(ratio * (1 - _CAUTION / np.maximum(g_statistic, _CAUTION)))
 
     def climb(self, weights: Weights, steps: int) -> tuple[Weights, NDArray[np.float64]]:
         """The fittest form of each motif over a few refinements, and its fitness."""
@@ -160,13 +196,19 @@ class Contrast:
 
     def candidate(self, weights: Weights) -> Candidate:
         """One motif, trimmed, with its thresholds fixed on these sequences."""
-        weights = log_odds(softmax(weights))
-        weights = weights[core(softmax(weights), NARROWEST, len(weights))]
+        weights = trimmed(weights, NARROWEST, WIDEST)
         peaks, background = self.scores(weights[None])
         cuts = best_cuts(peaks, background)
         by_chance = np.quantile(np.maximum(background, 0), 1 - _ERASED_BY_CHANCE) + 1e-3
         threshold = float(cuts.threshold[0])
-        return Candidate(weights, threshold, min(threshold, float(by_chance)), cuts.evidence[0])
+        return Candidate(
+            weights,
+            threshold,
+            min(threshold, float(by_chance)),
+            float(cuts.evidence[0]),
+            float(areas(peaks, background)[0]),
+            flag_motif(as_motif(weights)),
+        )
 
     def without(self, motif: Candidate) -> Self:
         """With N in place of one motif's sites.
@@ -178,25 +220,17 @@ class Contrast:
         return replace(self, peaks=_erased(self.peaks, motif), given=given)
 
 
-def _from_counts(counts: Weights, around: NDArray[np.float32]) -> Weights:
-    """Log-odds of site counts to the bases ``around`` them; columns fade as they near chance."""
-    around = around[:, None]
-    sites = counts.sum(axis=2, keepdims=True)
-    share = (counts + _PSEUDOSITES * around) / (sites + _PSEUDOSITES)
-    ratio = np.log(share / around)
-    g_statistic = 2 * sites * (share * ratio).sum(axis=2, keepdims=True)
-    weights = ratio * np.maximum(0, 1 - _COLUMN_NOISE / np.maximum(g_statistic, 1e-6))
-    bits = information(softmax(weights)) + 1e-6
-    from_middle = np.arange(bits.shape[1]) - (bits.shape[1] - 1) / 2
-    off_centre = (bits * from_middle).sum(axis=1) / bits.sum(axis=1)
-    return shifted(weights.astype(np.float32), np.trunc(off_centre).astype(int))
-
-
 def _erased(sequences: Sequences, motif: Candidate) -> Sequences:
+    """A repeat goes with its surroundings, or each of its pieces would be found in turn."""
+    reach, threshold = (
+        (_REPEAT_REACH, motif.threshold) if motif.flag == "repeat" else (0, motif.weak)
+    )
     sequences = replace(sequences, codes=sequences.codes.copy())
     for _ in range(_SITES_ERASED):
         hits = best_of_strands(motif.weights[None], sequences)
-        rows = np.flatnonzero(hits.score[:, 0] >= motif.weak)
-        starts = sequences.starts[rows] + hits.starts[rows, hits.reverse[rows, 0].astype(int)]
-        sequences.codes[starts[:, None] + np.arange(len(motif.weights))] = N
+        rows = np.flatnonzero(hits.score[:, 0] >= threshold)
+        first, last = sequences.starts[rows, None], sequences.stops[rows, None] - 1
+        sites = first + hits.starts[rows, hits.reverse[rows, 0].astype(int), None]
+        span = np.arange(-reach, len(motif.weights) + reach)
+        sequences.codes[np.clip(sites + span, first, last)] = N
     return sequences

@@ -9,7 +9,7 @@ from ribs.archives import GridArchive
 from ribs.emitters import EmitterBase, IsoLineEmitter
 
 from cistrix.dna.sequences import N, Sequences
-from cistrix.motifs.discovery.contrast import FRAME
+from cistrix.motifs.discovery.contrast import FRAME, decode
 from cistrix.motifs.discovery.engine import draw_seed
 from cistrix.motifs.discovery.weights import (
     Weights,
@@ -18,7 +18,6 @@ from cistrix.motifs.discovery.weights import (
     log_odds,
     padded,
     shifted,
-    softmax,
 )
 from cistrix.motifs.discovery.words import SPAN
 
@@ -67,7 +66,7 @@ class WordStarts:
     def __call__(self, climbed: Weights | None) -> Weights:
         if climbed is not None and len(self._words):
             words = padded(Sequences.from_matrix(self._words), SPAN // 2)
-            best = best_of_strands(log_odds(softmax(climbed)), words, 0.0).score.max(axis=1)
+            best = best_of_strands(log_odds(decode(climbed)), words, 0.0).score.max(axis=1)
             self._words = self._words[best < _EXPLAINED * (self._words != N).sum(axis=1)]
         chosen = np.full((_WORDS, SPAN), N, np.uint8)
         chosen[:, 6:12] = self._rng.integers(4, size=(_WORDS, 6))  # For when the words run out.

@@ -21,8 +21,8 @@ Solutions = NDArray[np.float32]
 class Problem:
     """What is searched.
 
-    ``evaluate`` gives the ``objective`` and ``measures`` of a batch, and any ``extra_fields`` that
-    the emitters are to be told. ``decode`` turns solutions into probabilities; ``encode`` undoes it.
+    ``evaluate`` gives the ``objective`` and ``measures`` of a batch, and any ``extra_fields`` for
+    the emitters. ``decode`` turns solutions into probabilities, and ``encode`` undoes that.
     """
 
     width: int

@@ -21,7 +21,7 @@ from cistrix.motifs.discovery.refit import refit
 from cistrix.motifs.discovery.results import SIGNIFICANT, Discovery, Family
 from cistrix.motifs.discovery.rounds import family_heads, run_rounds
 from cistrix.motifs.discovery.significance import held_out_log10_p, split_for_search
-from cistrix.motifs.discovery.weights import as_motif, core, framed, log_odds, softmax
+from cistrix.motifs.discovery.weights import as_motif, log_odds, trimmed
 from cistrix.motifs.families import group_families
 from cistrix.motifs.sites import best_sites
 from cistrix.stats.centrality import centrality_test, site_offsets
@@ -30,6 +30,7 @@ from cistrix.stats.enrichment import enrichment_test
 LEAST_PEAKS = 10
 _FITTED_BASES = 1_000_000
 _TEST_SHUFFLES = 16
+_NEAR_EQUAL = 0.5
 
 
 def find_motifs(
@@ -40,7 +41,7 @@ def find_motifs(
 ) -> Discovery:
     """Search all but a hold-out, test on the hold-out, and describe on all of ``data``.
 
-    Only significant motifs are reported; if there is none, the best candidate is. The motifs in
+    Motifs that the hold-out does not support are dropped, but the list is never empty. Those in
     ``compare`` are scored and placed in every archive, and have no other effect.
     """
     _check(data, options)
@@ -61,19 +62,25 @@ def find_motifs(
     if held is not None:
         test = replace(Contrast.of(held, rng, _FITTED_BASES), most_shuffles=_TEST_SHUFFLES)
         log10_p, held_peaks = held_out_log10_p(candidates, test), len(test.peaks)
-    kept = np.flatnonzero(~(log10_p >= SIGNIFICANT))
+    # Before the correction a motif must reach 0.05; without a hold-out, all are kept.
+    kept = np.flatnonzero(~(log10_p >= min(SIGNIFICANT + np.log10(len(candidates)), 0)))
     if not len(kept):
-        notice("No motif is significant on the held-out peaks; the best candidate is reported.")
         kept = np.array([0])
+    if (log10_p >= SIGNIFICANT).all():
+        notice("No motif is significant on the held-out peaks; those reported may be chance.")
 
     if options.preset == "paper":
-        motifs = [_trimmed(candidates[i], options) for i in kept]
+        motifs = [
+            as_motif(trimmed(candidates[i].weights, options.min_width, options.max_width))
+            for i in kept
+        ]
     else:
         motifs, order = _refitted([candidates[i] for i in kept], data, options, rng)
         kept = kept[order]
     families = _describe(motifs, log10_p[kept], data)
     families = [families[i] for i in family_heads(motifs, len(motifs))]
-    families = sorted(families, key=lambda family: bool(family.flag))[: options.motifs]
+    families.sort(key=lambda family: (family.log10_p >= SIGNIFICANT, bool(family.flag)))
+    del families[options.motifs :]
     for rank, family in enumerate(families):
         motif = replace(family.motif, id=f"motif_{rank + 1}", name=family.motif.consensus)
         families[rank] = replace(family, motif=motif)
@@ -101,24 +108,25 @@ def _fittest_families(archives: list[Archive], contrast: Contrast, most: int) ->
     return [contrast.candidate(log_odds(elites[i].probabilities)) for i in heads]
 
 
-def _trimmed(motif: Candidate, options: DiscoveryOptions) -> Motif:
-    weights = framed(motif.weights, max(len(motif.weights), options.min_width))
-    return as_motif(weights[core(softmax(weights), options.min_width, options.max_width)])
-
-
 def _refitted(
     candidates: list[Candidate], data: Labelled, options: DiscoveryOptions, rng: np.random.Generator
-) -> tuple[list[Motif], NDArray[np.int64]]:
-    """The motifs by their evidence once earlier ones are erased, and their former places."""
+) -> tuple[list[Motif], list[int]]:
+    """The motifs in rank order, and their former places.
+
+    Rank goes by evidence once the sites of earlier motifs are erased. Among near equals, the
+    first place goes to the motif that best tells peaks from background by itself.
+    """
     contrast = Contrast.of(data, rng, _FITTED_BASES)
-    motifs, evidence = [], []
+    motifs, fits = [], []
     for candidate in candidates:
-        weights = refit(candidate, contrast, options.min_width, options.max_width)
-        fitted = contrast.candidate(weights)
+        weights = refit(candidate.weights, contrast, options.min_width, options.max_width)
         motifs.append(as_motif(weights))
-        evidence.append(fitted.evidence)
-        contrast = contrast.without(fitted)
-    order = np.argsort(np.negative(evidence), kind="stable")
+        fits.append(contrast.candidate(weights))
+        contrast = contrast.without(fits[-1])
+    order = sorted(range(len(fits)), key=lambda i: (bool(fits[i].flag), -fits[i].evidence))
+    rivals = [i for i in order if fits[i].evidence >= _NEAR_EQUAL * fits[order[0]].evidence]
+    first = max(rivals, key=lambda i: (not fits[i].flag, fits[i].auroc))
+    order.sort(key=lambda i: i != first)
     return [motifs[i] for i in order], order
 
 

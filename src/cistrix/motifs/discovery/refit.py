@@ -1,89 +1,97 @@
-"""The last fit of a reported motif: its weights and width, for ranking peaks above background.
+"""The last fit of a reported motif: its weights and its width.
 
-Counting sites describes the strong ones. Ranking the weak ones too takes a discriminative fit,
-here gradient ascent on a smooth AUROC. Several widths are fitted side by side in one filter bank.
+The search counts a motif's strong sites. Here the weak ones are counted too. A common motif is
+then fitted to rank peaks above background, by gradient ascent on a smooth AUROC, at several widths
+side by side in one filter bank.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.dna.sequences import Sequences
-from cistrix.motifs.discovery.contrast import Candidate, Contrast, best_cuts
+from cistrix.motifs.discovery.contrast import Contrast, areas, best_cuts, decode
 from cistrix.motifs.discovery.options import WIDEST
 from cistrix.motifs.discovery.weights import (
     Weights,
     best_of_strands,
-    core,
     framed,
     log_odds,
     padded,
     softmax,
+    trimmed,
 )
 from cistrix.motifs.sites import best_matrix_sites
-from cistrix.stats.metrics import auroc
+
+_RECOUNTS, _GROWTH = 3, 3
+_RAMP = 4.0  # Nats below the threshold at which a site stops counting.
+_COMMON = 0.65  # The AUROC from which a motif is fitted.
 
 _EXTENSIONS = np.array([(0, 0), (1, 1), (2, 2), (3, 3), (5, 5), (8, 8), (0, 4), (4, 0)])
-"""Columns added on the left and on the right of the trimmed motif."""
-_RECOUNTS = 3
+"""Columns added on the left and on the right of the counted motif."""
 _STEPS, _RATE = 40, 0.1
 _BACKGROUNDS, _PAIRINGS = 4, 8
 _TEMPERATURE = 0.7
 _RIDGE, _PRIOR_SCALE, _START_SCALE = 3.0, 0.3, 0.5
-_KEPT_EVIDENCE = 0.9
-_OPTIMISM, _COLUMN_COST = 5.0, 2e-4
 _OUTSIDE = -1e3
 _SCALES = np.geomspace(0.5, 8, 33, dtype=np.float32)
+_FAINT_BITS = 0.04
+_OPTIMISM, _COLUMN_COST = 5.0, 3e-4
+_KEPT_EVIDENCE = 0.9
 
 
-def refit(motif: Candidate, contrast: Contrast, least: int, most: int) -> Weights:
+def refit(weights: Weights, contrast: Contrast, least: int, most: int) -> Weights:
     """Log-odds with ``least`` to ``most`` columns.
 
-    A rare motif hardly moves the AUROC, and its fit can drift to something vague. So a fit must
-    keep most of the evidence of the counted motif, which otherwise stands.
+    A rare motif hardly moves the AUROC, and a fit would drift to whatever tells real DNA from its
+    background. So only common motifs are fitted, and a fit must keep most of their evidence.
     """
-    counted = _recounted(motif.weights, contrast, least, most)
-    left = (most - len(counted)) // 2
-    columns = np.arange(most)
+    counted = trimmed(_recounted(weights, contrast), least, most)
+    if areas(*contrast.scores(counted[None]))[0] < _COMMON:
+        return counted
+    left, columns = (most - len(counted)) // 2, np.arange(most)
     inside = (columns >= left - _EXTENSIONS[:, :1]) & (
         columns < left + len(counted) + _EXTENSIONS[:, 1:]
     )
     start = framed(counted - counted.mean(axis=1, keepdims=True), most)
     fits = _calibrated(_ascend(start, inside, contrast), contrast)
-    choices = [counted, *(fit[used] for fit, used in zip(fits, inside, strict=True))]
+    choices = [counted, *(trimmed(fit, least, most, _FAINT_BITS) for fit in fits)]
 
-    n, both = len(contrast.peaks), Sequences.concatenate([contrast.peaks, contrast.background])
-    scores = np.maximum(best_matrix_sites(choices, both).score, _OUTSIDE)
-    evidence = best_cuts(scores[:n], scores[n:]).evidence
-    area = np.array([auroc(np.arange(len(both)) < n, column) for column in scores.T])
-    widths = np.array([len(choice) for choice in choices])
-    merit = area - widths * (_OPTIMISM * (1 - area) / n + _COLUMN_COST)
+    peaks, background = (
+        best_matrix_sites(choices, side).score for side in (contrast.peaks, contrast.background)
+    )
+    evidence, area = best_cuts(peaks, background).evidence, areas(peaks, background)
+    # A column must gain more than it would by fitting noise.
+    cost = _OPTIMISM * (1 - area) / len(peaks) + _COLUMN_COST
+    merit = area - cost * [len(choice) for choice in choices]
     return choices[np.where(evidence >= _KEPT_EVIDENCE * evidence[0], merit, -np.inf).argmax()]
 
 
-def _recounted(weights: Weights, contrast: Contrast, least: int, most: int) -> Weights:
-    """The motif counted again from its sites in these peaks, and trimmed."""
-    weights = contrast.climb(framed(weights, WIDEST)[None], _RECOUNTS)[0][0]
-    return log_odds(softmax(weights))[core(softmax(weights), least, most)]
+def _recounted(weights: Weights, contrast: Contrast) -> Weights:
+    """The motif counted again, with room to grow and with weaker sites than the search takes."""
+    batch = framed(weights, min(len(weights) + 2 * _GROWTH, WIDEST))[None]
+    for _ in range(_RECOUNTS):
+        refined = contrast.evaluate(batch, _RAMP)["refined"].astype(np.float32)
+        if refined.any():  # Otherwise there are too few sites to say anything.
+            batch = refined
+    return log_odds(decode(batch)[0])
 
 
 def _ascend(start: Weights, inside: NDArray[np.bool_], contrast: Contrast) -> Weights:
     """One fit per row of ``inside``, which says which columns of the frame it may use."""
-    n, width = len(contrast.peaks), len(start)
-    rng = contrast.rng
     backgrounds = (
         [contrast.shuffles(2) for _ in range(_BACKGROUNDS)]
         if contrast.given is None
         else [contrast.given]
     )
-    margin = int(max(inside.argmax(axis=1).max(), inside[:, ::-1].argmax(axis=1).max()))
+    margin = (len(start) + 1 - int(inside.sum(axis=1).min())) // 2
     samples = [padded(Sequences.concatenate([contrast.peaks, b]), margin) for b in backgrounds]
     weights = np.repeat(_START_SCALE * start[None], len(inside), axis=0)
     momentum, power = np.zeros_like(weights), np.zeros((len(inside), 1, 1), np.float32)
     for step in range(_STEPS):
         sample = samples[step % len(samples)]
         hits = best_of_strands(weights, sample, _OUTSIDE * inside)
-        slopes = _auroc_slopes(hits.score, n, rng)
-        gradient = hits.site_counts(sample, slopes, width)
+        slopes = _auroc_slopes(hits.score, len(contrast.peaks), contrast.rng)
+        gradient = hits.site_counts(sample, slopes, len(start))
         gradient -= _RIDGE * (weights - _PRIOR_SCALE * start)
         gradient = (gradient - gradient.mean(axis=2, keepdims=True)) * inside[..., None]
         momentum = 0.7 * momentum + 0.3 * gradient
@@ -96,7 +104,7 @@ def _ascend(start: Weights, inside: NDArray[np.bool_], contrast: Contrast) -> We
 def _auroc_slopes(
     scores: NDArray[np.float32], n: int, rng: np.random.Generator
 ) -> NDArray[np.float32]:
-    """The gradient of the sum over ``n`` peaks of their soft wins against random background rows."""
+    """The gradient of the soft wins of the first ``n`` rows against random later ones."""
     slopes = np.zeros_like(scores)
     others = len(scores) - n
     pairs = min(n, others)
@@ -113,7 +121,7 @@ def _auroc_slopes(
 def _calibrated(weights: Weights, contrast: Contrast) -> Weights:
     """The AUROC leaves the scale open: take that at which the motif best describes its sites."""
     n = len(contrast.peaks)
-    hits = best_of_strands(weights, contrast.both)
+    hits = best_of_strands(log_odds(softmax(weights)), contrast.both)
     has_site = hits.score[:n] >= best_cuts(hits.score[:n], hits.score[n:]).threshold
     counts = hits.site_counts(contrast.both, has_site.astype(np.float32), weights.shape[1])
     scaled = log_odds(softmax(_SCALES[:, None, None, None] * weights))

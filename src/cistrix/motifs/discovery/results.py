@@ -79,6 +79,7 @@ class Discovery:
                 "width": f.motif.width,
                 "p_value": 10**f.log10_p,
                 "log10_p_value": f.log10_p,
+                "significant": f.significant,
                 "enrichment": f.enrichment,
                 "support": f.support,
                 "background_support": f.background_support,

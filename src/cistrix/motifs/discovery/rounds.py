@@ -11,21 +11,29 @@ import numpy as np
 
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
-from cistrix.motifs.complexity import flag_motif
 from cistrix.motifs.discovery.archive import Archive
-from cistrix.motifs.discovery.contrast import DESCRIPTORS, FRAME, RANGES, Candidate, Contrast
+from cistrix.motifs.discovery.contrast import (
+    DESCRIPTORS,
+    FRAME,
+    RANGES,
+    TOLERATED_FOLD,
+    Candidate,
+    Contrast,
+    decode,
+)
 from cistrix.motifs.discovery.emitters import default_emitters
 from cistrix.motifs.discovery.engine import Problem, illuminate
 from cistrix.motifs.discovery.options import DiscoveryOptions
-from cistrix.motifs.discovery.weights import as_motif, log_odds, softmax
+from cistrix.motifs.discovery.weights import log_odds
 from cistrix.motifs.discovery.words import enriched_words
 from cistrix.motifs.families import group_families
 
 _SEARCHED_BASES = 500_000
 _PER_ROUND = 4
+_OF_THE_BEST = 0.25
 _FAMILIES_TRIED = 16
 _RETRY_STEPS = 3
-_LEAST_FITNESS = 15.0  # About what the fittest motif in shuffled peaks reaches.
+_LEAST_FITNESS = 7.0
 _KEPT_FITNESS = 0.5
 
 
@@ -36,7 +44,7 @@ def run_rounds(
     contrast = Contrast.of(data, rng, _SEARCHED_BASES)
     archives: list[Archive] = []
     found: list[Candidate] = []
-    for _ in range(options.motifs // _PER_ROUND + 2):
+    for _ in range(options.motifs // 2 + 2):
         problem = Problem(
             width=FRAME,
             descriptors=DESCRIPTORS,
@@ -44,10 +52,10 @@ def run_rounds(
             qd_score_offset=-RANGES[1, 1],
             evaluate=contrast.evaluate,
             encode=log_odds,
-            decode=softmax,
+            decode=decode,
             extra_fields=("refined",),
         )
-        words = enriched_words(contrast.peaks, contrast.background)
+        words = enriched_words(contrast.peaks, contrast.background, TOLERATED_FOLD)
         emitters = partial(default_emitters, words=words, rng=rng)
         name = f"round {len(archives) + 1}"
         archive = illuminate(name, problem, emitters, options.run_length, compare, rng)
@@ -56,7 +64,7 @@ def run_rounds(
         if len(found) == before:
             break
         archives.append(archive)
-        if sum(not flag_motif(as_motif(motif.weights)) for motif in found) >= options.motifs:
+        if sum(not motif.flag for motif in found) >= options.motifs:
             break
     return archives, found
 
@@ -70,11 +78,13 @@ def _harvest(archive: Archive, contrast: Contrast, found: list[Candidate], most:
     """Add the best elite of one family after another to ``found``, erasing its sites.
 
     A family that loses half its fitness when another's sites are erased was a part or a variant
-    of that one. If it is a motif of its own after all, the next round finds it.
+    of that one. If it is a motif of its own after all, the next round finds it. So too with those
+    far below the archive's best, which had few cells to develop in.
     """
     heads = family_heads([archive.motif(i) for i in range(len(archive))], _FAMILIES_TRIED)
     pool = log_odds(archive.probabilities[heads])
-    needed = np.maximum(_KEPT_FITNESS * archive.fitness[heads], _LEAST_FITNESS)
+    least = max(_LEAST_FITNESS, _OF_THE_BEST * archive.fitness[0])
+    needed = np.maximum(_KEPT_FITNESS * archive.fitness[heads], least)
     while len(pool) and len(found) < most:
         pool, fitness = contrast.climb(pool, _RETRY_STEPS)
         if found:
@@ -82,7 +92,7 @@ def _harvest(archive: Archive, contrast: Contrast, found: list[Candidate], most:
             pool, fitness, needed = pool[kept], fitness[kept], needed[kept]
         if len(pool):
             best = fitness.argmax()
-            found.append(contrast.candidate(pool[best]))
+            found.append(contrast.candidate(log_odds(decode(pool))[best]))
             contrast = contrast.without(found[-1])
             pool, needed = np.delete(pool, best, axis=0), np.delete(needed, best)
     return contrast

@@ -11,8 +11,6 @@ from cistrix.kernels.best_hit import best_hits, best_hits_gradient
 
 Weights = NDArray[np.float32]
 
-_FLANK_BITS = 0.1
-
 
 def softmax(weights: NDArray[np.floating]) -> NDArray[np.float32]:
     """Probabilities over the last axis."""
@@ -38,12 +36,16 @@ def information(probabilities: NDArray[np.floating]) -> NDArray[np.float32]:
     )
 
 
-def core(probabilities: NDArray[np.floating], least: int, most: int) -> slice:
-    """The run of ``least`` to ``most`` columns left when uninformative flanks are cut off."""
-    total = np.concatenate([[0], np.cumsum(information(probabilities) - _FLANK_BITS)])
-    start, stop = np.triu_indices(len(total), min(least, len(probabilities)))
+def trimmed(weights: Weights, least: int, most: int, flank_bits: float = 0.1) -> Weights:
+    """One motif cut to the ``least`` to ``most`` columns that hold most information.
+
+    Each column is charged ``flank_bits``. The result is log-odds to uniform base frequencies.
+    """
+    probabilities = softmax(framed(weights, max(len(weights), least)))
+    total = np.concatenate([[0], np.cumsum(information(probabilities) - flank_bits)])
+    start, stop = np.triu_indices(len(total), least)
     best = np.where(stop - start <= most, total[stop] - total[start], -np.inf).argmax()
-    return slice(int(start[best]), int(stop[best]))
+    return log_odds(probabilities[start[best] : stop[best]])
 
 
 def shifted(weights: Weights, by: NDArray[np.integer]) -> Weights:
@@ -52,6 +54,15 @@ def shifted(weights: Weights, by: NDArray[np.integer]) -> Weights:
     inside = (source >= 0) & (source < weights.shape[1])
     moved = weights[np.arange(len(weights))[:, None], source * inside]
     return np.multiply(moved, inside[..., None])
+
+
+def centred(weights: Weights) -> Weights:
+    """Each motif moved so that its information lies around the middle of its frame."""
+    bits = information(softmax(weights)) + 1e-6
+    from_middle = np.arange(bits.shape[1]) - (bits.shape[1] - 1) / 2
+    return shifted(
+        weights, np.trunc((bits * from_middle).sum(axis=1) / bits.sum(axis=1)).astype(int)
+    )
 
 
 def framed(weights: Weights, width: int) -> Weights:

@@ -14,8 +14,11 @@ _PER_SHAPE = 200
 _LEAST_COUNT = 4
 
 
-def enriched_words(peaks: Sequences, background: Sequences) -> NDArray[np.uint8]:
-    """``(words, SPAN)`` codes, most enriched first. Tandem repeats are left out."""
+def enriched_words(peaks: Sequences, background: Sequences, fold: float) -> NDArray[np.uint8]:
+    """``(words, SPAN)`` codes, surest to be ``fold`` times enriched first.
+
+    Tandem repeats are left out.
+    """
     halves = {half: (_halves(peaks, half), _halves(background, half)) for half in (3, 4)}
     rows, scores = [], []
     for half, gap in _SHAPES:
@@ -24,7 +27,8 @@ def enriched_words(peaks: Sequences, background: Sequences) -> NDArray[np.uint8]
         other = np.ravel_multi_index(tuple(COMPLEMENT[letters[:, ::-1]].T), (4,) * 2 * half)
         twice = other != np.arange(len(a))
         a, b = a + a[other] * twice, b + b[other] * twice
-        share = (a.sum() + 1) / (a.sum() + b.sum() + 2)
+        odds = fold * (a.sum() + 1) / (b.sum() + 1)
+        share = odds / (1 + odds)
         z = (a - share * (a + b)) / np.sqrt((a + b + 2) * share * (1 - share))
         periodic = (letters[:, 2:] == letters[:, :-2]).mean(axis=1) > 0.7
         usable = np.flatnonzero((other >= np.arange(len(a))) & ~periodic & (a >= _LEAST_COUNT))
