@@ -5,6 +5,7 @@ set and 5 to 20 minutes on a large one, so the peers run only when asked.
 """
 
 import argparse
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,6 +14,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
 
 from benchmarks.harness import (
     Timing,
@@ -24,7 +27,9 @@ from benchmarks.harness import (
 )
 from cistrix.binding.ensemble.fit import cross_fit
 from cistrix.binding.ensemble.recipe import Recipe
+from cistrix.binding.fitting import fit_model
 from cistrix.core.runtime import Runtime
+from cistrix.dna.labelled import Labelled
 from cistrix.dna.sequences import Sequences
 from cistrix.io.datasets import load_labelled
 from cistrix.io.fasta_writer import write_fasta
@@ -59,7 +64,7 @@ def cistrix(folder: Path, work: Path) -> tuple[Timing, Timing, np.ndarray]:
     train = measure_command("train", part(folder, "train"), "-o", model, *ON_CPU, env=ONE_THREAD)
     test = part(folder, "test")
     predict = measure_command("predict", model, test, "-o", out, *ON_CPU, env=ONE_THREAD)
-    return train, predict, pd.read_table(out)["probability"].to_numpy()
+    return train, predict, logit(pd.read_table(out)["probability"].to_numpy().clip(1e-6, 1 - 1e-6))
 
 
 def lsgkm(folder: Path, work: Path) -> tuple[Timing, Timing, np.ndarray]:
@@ -95,7 +100,9 @@ def comparison(folders: list[Path], tools: list[str]) -> Iterator[list[object]]:
             with tempfile.TemporaryDirectory() as work:
                 train, predict, scores = TOOLS[name][0](folder, Path(work))
             score = f"{auroc(labels, scores):.4f}"
-            yield [folder.name, name, score, train.cpu, predict.cpu, train.megabytes]
+            # Scores that are calibrated log-odds have a slope of one.
+            slope = LogisticRegression(C=1e6).fit(scores[:, None], labels).coef_.item()
+            yield [folder.name, name, score, slope, train.cpu, predict.cpu, train.megabytes]
 
 
 def ablation(folders: list[Path]) -> Iterator[list[object]]:
@@ -130,11 +137,43 @@ def scale(rows: int) -> Iterator[list[object]]:
             yield [command[0], rows, timing.cpu, rows / timing.cpu, timing.megabytes]
 
 
+def rates(folders: list[Path], with_lsgkm: bool) -> Iterator[list[object]]:
+    """Prediction speed. The ensemble's size is fixed, so 500 rows are enough to train it."""
+    for folder in folders:
+        train, test = (load_labelled(part(folder, name)) for name in ("train", "test"))
+        with tempfile.TemporaryDirectory() as name:
+            work = Path(name)
+            fit_model(train.take(np.arange(500))).save(work / "model")
+            for rows, split in ((len(test), "test"), (len(train), "train")):
+                command = ("predict", work / "model", part(folder, split), *ON_CPU)
+                seconds = measure_command(*command, env=ONE_THREAD).cpu
+                yield [folder.name, "cistrix, whole process", rows, rows / seconds]
+            if with_lsgkm:
+                yield [folder.name, "gkmpredict, after loading", 100, lsgkm_rate(train, test, work)]
+
+
+def lsgkm_rate(train: Labelled, test: Labelled, work: Path) -> float:
+    """Rows a second with a quarter of the training rows standing in for the support vectors.
+
+    gkmpredict adds the vectors into one tree of words, so their number hardly changes its speed.
+    """
+    first, more = (as_fasta(test.sequences.take(slice(n)), work / f"{n}.fa") for n in (1, 101))
+    measure_process("gkmtrain", first, more, work / "gkm")
+    model, vectors = work / "gkm.model.txt", train.sequences.strings()[::4]
+    header = model.read_text().partition("SV\n")[0]
+    header = re.sub(r"total_sv.*", f"total_sv {len(vectors)}", header)
+    header = re.sub(r"nr_sv.*", f"nr_sv {len(vectors)} 0", header)
+    model.write_text(header + "SV\n" + "".join(f"1 {text}\n" for text in vectors))
+    one, all_ = (measure_process("gkmpredict", f, model, work / "out").cpu for f in (first, more))
+    return 100 / (all_ - one)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", default="small/*", help="a glob, such as large/* or small/fox")
     parser.add_argument("--tools", nargs="+", choices=TOOLS, default=["cistrix"])
     parser.add_argument("--ablation", action="store_true", help="show what each part adds")
+    parser.add_argument("--rates", action="store_true", help="compare prediction speeds")
     parser.add_argument("--scale", type=int, metavar="ROWS", help="use simulated sequences")
     arguments = parser.parse_args()
     if arguments.scale:
@@ -145,8 +184,12 @@ def main() -> None:
         steps = ["Words", "+ motifs", "+ composition", "+ position", "+ networks", "Networks alone"]
         print_table(["Set", *steps], ablation(folders))
         return
+    if arguments.rates:
+        with_lsgkm = peer("gkmpredict") is not None
+        print_table(["Set", "Tool", "Rows", "Rows per CPU second"], rates(folders, with_lsgkm))
+        return
     tools = [name for name in arguments.tools if peer(TOOLS[name][1])]
-    columns = ["Set", "Tool", "Test AUROC", "Train CPU s", "Predict CPU s", "Train peak MB"]
+    columns = ["Set", "Tool", "AUROC", "Slope", "Train CPU s", "Predict CPU s", "Train peak MB"]
     print_table(columns, comparison(folders, tools))
 
 
