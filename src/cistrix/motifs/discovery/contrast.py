@@ -37,7 +37,7 @@ _MARGIN = (FRAME - NARROWEST) // 2
 _BINS, _BINS_PER_NAT = 160, 5
 _LEAST_CONTRAST = 3.5  # Nats between the likeliest and the rarest letter of a motif's best column.
 _RAMP = 2.5
-_CAUTION = 5.5  # The pseudocount, and the G statistic at which a column fades; chance gives 3.
+_CAUTION, _LOW_CAUTION = 5.0, 3.0
 _BACKGROUND_BASES = 600_000
 _ERASED_BY_CHANCE, _SITES_ERASED, _REPEAT_REACH = 0.05, 3, 100
 
@@ -157,7 +157,8 @@ class Contrast:
 
         The sites above a threshold only repeat the motif that chose them, so those up to ``ramp``
         nats below it count in part. Most of these are chance, so the background's sites are
-        counted in the same way and taken off.
+        counted in the same way and taken off. The ``grown`` form counts only the sites above the
+        threshold but believes weaker columns, which lets a rare word grow into a long motif.
         """
         probabilities = decode(weights)
         hits, n = best_of_strands(log_odds(probabilities), self.both), len(self.peaks)
@@ -169,20 +170,27 @@ class Contrast:
         return {
             "objective": cuts.evidence - bits.sum(axis=1),
             "measures": np.column_stack([gc, bits.sum(axis=1)]),
-            "refined": self._counted(hits, amounts, weights.shape[1]),
+            "refined": self._counted(hits, amounts, weights.shape[1], _CAUTION),
+            "grown": self._counted(hits, np.floor(amounts[:n]), weights.shape[1], _LOW_CAUTION),
         }
 
-    def _counted(self, hits: Hits, amounts: NDArray[np.float32], width: int) -> Weights:
-        """Centred log-odds of the sites to the composition of the peaks that hold them."""
+    def _counted(
+        self, hits: Hits, amounts: NDArray[np.float32], width: int, caution: float
+    ) -> Weights:
+        """Centred log-odds of the sites to the composition of the peaks that hold them.
+
+        ``caution`` is the pseudocount, and the G statistic at which a column fades to blank.
+        Chance gives 3.
+        """
         around = np.einsum("sm,sb->mb", amounts[: len(self.peaks)], self._composition) + 0.25
         around = (around / around.sum(axis=1, keepdims=True))[:, None]
         counts = np.maximum(hits.site_counts(self.both, amounts, width), 0)
         sites = counts.sum(axis=2, keepdims=True)
-        share = (counts + _CAUTION * around) / (sites + _CAUTION)
+        share = (counts + caution * around) / (sites + caution)
         ratio = np.log(share / around)
         variance = np.einsum("sm,sm->m", amounts, amounts)[:, None, None] + 1e-6
         g_statistic = 2 * sites**2 / variance * (share * ratio).sum(axis=2, keepdims=True)
-        return centred(ratio * (1 - _CAUTION / np.maximum(g_statistic, _CAUTION)))
+        return centred(ratio * (1 - caution / np.maximum(g_statistic, caution)))
 
     def climb(self, weights: Weights, steps: int) -> tuple[Weights, NDArray[np.float64]]:
         """The fittest form of each motif over a few refinements, and its fitness."""

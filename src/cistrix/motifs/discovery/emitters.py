@@ -25,6 +25,7 @@ CLIMB = 6
 """Generations between the restarts of a climbing emitter."""
 
 _WORDS, _ELITES, _CROSSES = 16, 8, 8
+_GROWING = 3
 _WORD_WEIGHT = 2.5  # Gives a word's letters a probability of 0.8.
 _EXPLAINED = 0.6  # Nats per letter with which a motif accounts for a word.
 
@@ -33,10 +34,13 @@ class ClimbingEmitter(EmitterBase):  # type: ignore[misc]
     """Follows the ``refined`` form of its own motifs for a few generations, then starts afresh.
 
     It goes on whether or not the archive takes them, so a weak start is not lost to a fitter
-    motif that happens to share its cell. ``start`` is given the last motifs, if there are any.
+    motif that happens to share its cell. ``start`` is given the last motifs, if there are any. The
+    first ``growing`` steps of a climb follow the ``grown`` form instead.
     """
 
-    def __init__(self, archive: GridArchive, start: Callable[[Weights | None], Weights]) -> None:
+    def __init__(
+        self, archive: GridArchive, start: Callable[[Weights | None], Weights], growing: int
+    ) -> None:
         super().__init__(
             archive,
             solution_dim=archive.solution_dim,
@@ -44,7 +48,7 @@ class ClimbingEmitter(EmitterBase):  # type: ignore[misc]
             lower_bounds=None,
             upper_bounds=None,
         )
-        self._start = start
+        self._start, self._growing = start, growing
         self._motifs = start(None)
         self._steps = 0
 
@@ -52,7 +56,10 @@ class ClimbingEmitter(EmitterBase):  # type: ignore[misc]
         return self._motifs
 
     def tell(self, *_: Any, **told: Any) -> None:
-        self._motifs, self._steps = told["refined"], self._steps + 1
+        self._motifs, self._steps = (
+            told["grown" if self._steps % CLIMB < self._growing else "refined"],
+            self._steps + 1,
+        )
         if self._steps % CLIMB == 0:
             self._motifs = self._start(self._motifs)
 
@@ -89,7 +96,7 @@ def default_emitters(
         sharpness = rng.uniform(0.6, 1.4, (_ELITES, 1, 1)).astype(np.float32)
         return shifted(elites * sharpness, rng.integers(-9, 10, _ELITES))
 
-    word_climbs = ClimbingEmitter(grid, from_words)
+    word_climbs = ClimbingEmitter(grid, from_words, _GROWING)
     crosses = IsoLineEmitter(
         grid,
         iso_sigma=0.12,
@@ -98,4 +105,4 @@ def default_emitters(
         batch_size=_CROSSES,
         seed=draw_seed(rng),
     )
-    return [word_climbs, ClimbingEmitter(grid, from_elites), crosses]
+    return [word_climbs, ClimbingEmitter(grid, from_elites, 0), crosses]

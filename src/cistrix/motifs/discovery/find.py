@@ -41,7 +41,7 @@ def find_motifs(
 ) -> Discovery:
     """Search all but a hold-out, test on the hold-out, and describe on all of ``data``.
 
-    Motifs that the hold-out does not support are dropped, but the list is never empty. Those in
+    Only significant motifs are reported; if there is none, the best candidate is. The motifs in
     ``compare`` are scored and placed in every archive, and have no other effect.
     """
     _check(data, options)
@@ -62,12 +62,10 @@ def find_motifs(
     if held is not None:
         test = replace(Contrast.of(held, rng, _FITTED_BASES), most_shuffles=_TEST_SHUFFLES)
         log10_p, held_peaks = held_out_log10_p(candidates, test), len(test.peaks)
-    # Before the correction a motif must reach 0.05; without a hold-out, all are kept.
-    kept = np.flatnonzero(~(log10_p >= min(SIGNIFICANT + np.log10(len(candidates)), 0)))
+    kept = np.flatnonzero(~(log10_p >= SIGNIFICANT))
     if not len(kept):
+        notice("No motif is significant on the held-out peaks; the best candidate is reported.")
         kept = np.array([0])
-    if (log10_p >= SIGNIFICANT).all():
-        notice("No motif is significant on the held-out peaks; those reported may be chance.")
 
     if options.preset == "paper":
         motifs = [
@@ -79,7 +77,7 @@ def find_motifs(
         kept = kept[order]
     families = _describe(motifs, log10_p[kept], data)
     families = [families[i] for i in family_heads(motifs, len(motifs))]
-    families.sort(key=lambda family: (family.log10_p >= SIGNIFICANT, bool(family.flag)))
+    families.sort(key=lambda family: bool(family.flag))
     del families[options.motifs :]
     for rank, family in enumerate(families):
         motif = replace(family.motif, id=f"motif_{rank + 1}", name=family.motif.consensus)

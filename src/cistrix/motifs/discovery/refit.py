@@ -24,6 +24,7 @@ from cistrix.motifs.sites import best_matrix_sites
 
 _RECOUNTS, _GROWTH = 3, 3
 _RAMP = 4.0  # Nats below the threshold at which a site stops counting.
+_KEPT_FITNESS = 0.6
 _COMMON = 0.65  # The AUROC from which a motif is fitted.
 
 _EXTENSIONS = np.array([(0, 0), (1, 1), (2, 2), (3, 3), (5, 5), (8, 8), (0, 4), (4, 0)])
@@ -69,10 +70,14 @@ def refit(weights: Weights, contrast: Contrast, least: int, most: int) -> Weight
 def _recounted(weights: Weights, contrast: Contrast) -> Weights:
     """The motif counted again, with room to grow and with weaker sites than the search takes."""
     batch = framed(weights, min(len(weights) + 2 * _GROWTH, WIDEST))[None]
+    scored = contrast.evaluate(batch, _RAMP)
+    needed = _KEPT_FITNESS * scored["objective"][0]
     for _ in range(_RECOUNTS):
-        refined = contrast.evaluate(batch, _RAMP)["refined"].astype(np.float32)
-        if refined.any():  # Otherwise there are too few sites to say anything.
-            batch = refined
+        refined = scored["refined"].astype(np.float32)
+        scored = contrast.evaluate(refined, _RAMP)
+        if not refined.any() or scored["objective"][0] < needed:  # It is lost among chance sites.
+            break
+        batch = refined
     return log_odds(decode(batch)[0])
 
 

@@ -33,7 +33,7 @@ _PER_ROUND = 4
 _OF_THE_BEST = 0.25
 _FAMILIES_TRIED = 16
 _RETRY_STEPS = 3
-_LEAST_FITNESS = 7.0
+_LEAST_FITNESS = 14.0  # Shuffled peaks reach about 4, and the vague words of real DNA about 12.
 _KEPT_FITNESS = 0.5
 
 
@@ -44,7 +44,7 @@ def run_rounds(
     contrast = Contrast.of(data, rng, _SEARCHED_BASES)
     archives: list[Archive] = []
     found: list[Candidate] = []
-    for _ in range(options.motifs // 2 + 2):
+    for _ in range(options.motifs // _PER_ROUND + 2):
         problem = Problem(
             width=FRAME,
             descriptors=DESCRIPTORS,
@@ -53,7 +53,7 @@ def run_rounds(
             evaluate=contrast.evaluate,
             encode=log_odds,
             decode=decode,
-            extra_fields=("refined",),
+            extra_fields=("refined", "grown"),
         )
         words = enriched_words(contrast.peaks, contrast.background, TOLERATED_FOLD)
         emitters = partial(default_emitters, words=words, rng=rng)

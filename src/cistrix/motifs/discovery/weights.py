@@ -95,7 +95,7 @@ class Hits(NamedTuple):
         n, motifs = amounts.shape
         minus = amounts * self.reverse[:n]
         by_strand = np.concatenate([amounts - minus, minus], axis=1)
-        starts = np.where(by_strand != 0, self.starts[:n], np.int32(-1))
+        starts = self.starts[:n] | -(by_strand == 0).view(np.int8)  # The kernel skips -1.
         counts = best_hits_gradient(sequences.codes, sequences.starts[:n], starts, by_strand, width)
         return counts[:motifs, :, :4] + counts[motifs:, ::-1, 3::-1]
 

@@ -1,9 +1,12 @@
 """Words and spaced pairs of words that are commoner in the peaks than in the background."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.dna.sequences import COMPLEMENT, N, Sequences
+from cistrix.motifs.discovery.weights import padded
 
 SPAN = 18
 """Letters in a row of words, N included."""
@@ -22,16 +25,15 @@ def enriched_words(peaks: Sequences, background: Sequences, fold: float) -> NDAr
     halves = {half: (_halves(peaks, half), _halves(background, half)) for half in (3, 4)}
     rows, scores = [], []
     for half, gap in _SHAPES:
-        a, b = (_pair_counts(codes, half, gap) for codes in halves[half])
-        letters = np.stack(np.unravel_index(np.arange(len(a)), (4,) * 2 * half), axis=1)
-        other = np.ravel_multi_index(tuple(COMPLEMENT[letters[:, ::-1]].T), (4,) * 2 * half)
-        twice = other != np.arange(len(a))
-        a, b = a + a[other] * twice, b + b[other] * twice
+        letters, word, other = _vocabulary(half)
+        a, b = (
+            counts[word] + counts[other] * (word != other)
+            for counts in (_pair_counts(codes, half, gap) for codes in halves[half])
+        )
         odds = fold * (a.sum() + 1) / (b.sum() + 1)
         share = odds / (1 + odds)
         z = (a - share * (a + b)) / np.sqrt((a + b + 2) * share * (1 - share))
-        periodic = (letters[:, 2:] == letters[:, :-2]).mean(axis=1) > 0.7
-        usable = np.flatnonzero((other >= np.arange(len(a))) & ~periodic & (a >= _LEAST_COUNT))
+        usable = np.flatnonzero((a >= _LEAST_COUNT) & (z > 0))
         best = usable[np.argsort(-z[usable], kind="stable")[:_PER_SHAPE]]
         row = np.full((len(best), SPAN), N, np.uint8)
         left = (SPAN - 2 * half - gap) // 2
@@ -41,16 +43,25 @@ def enriched_words(peaks: Sequences, background: Sequences, fold: float) -> NDAr
     return np.concatenate(rows)[np.argsort(-np.concatenate(scores), kind="stable")]
 
 
+@cache
+def _vocabulary(half: int) -> tuple[NDArray[np.int64], ...]:
+    """One strand of each word that is no tandem repeat: its letters, its number, the other's."""
+    shape, word = (4,) * 2 * half, np.arange(16**half)
+    letters = np.stack(np.unravel_index(word, shape), axis=1)
+    other = np.ravel_multi_index(tuple(COMPLEMENT[letters[:, ::-1]].T), shape)
+    kept = (word <= other) & ((letters[:, 2:] == letters[:, :-2]).mean(axis=1) < 0.7)
+    return letters[kept], word[kept], other[kept]
+
+
 def _halves(sequences: Sequences, half: int) -> NDArray[np.int32]:
     """The word at each position, or ``4**half`` where it holds an N or leaves its sequence."""
-    codes = np.insert(sequences.codes, np.repeat(sequences.stops, SPAN), N)
+    codes = padded(sequences, SPAN // 2).codes
     count = len(codes) - half + 1
-    words, unknown = np.zeros(count, np.int32), np.zeros(count, bool)
+    words, unknown = np.zeros(count, np.int16), np.zeros(count, bool)
     for i in range(half):
         words = words * 4 + codes[i : i + count]
         unknown |= codes[i : i + count] == N
-    words[unknown] = 4**half
-    return words
+    return np.where(unknown, 4**half, words).astype(np.int32)
 
 
 def _pair_counts(words: NDArray[np.int32], half: int, gap: int) -> NDArray[np.int64]:
