@@ -1,4 +1,4 @@
-"""Runs the `sh` and `python` blocks of each page, in order, beside the simulated example."""
+"""Runs each page's `sh` blocks, then its `python` blocks, beside the simulated example."""
 
 import os
 import re
@@ -16,19 +16,15 @@ def blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", filter(blocks, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, example, tmp_path, request):
     (tmp_path / "example").symlink_to(example)
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     if any("CISTRIX_DATA" in code for _, code in blocks(page)):
         environment["CISTRIX_DATA"] = str(request.getfixturevalue("real_data"))
-    python = ""
-    for language, code in blocks(page):
-        if language == "python":
-            python += code
-        else:
-            subprocess.run(["bash", "-euc", code], cwd=tmp_path, env=environment, check=True)
-    subprocess.run([sys.executable, "-c", python], cwd=tmp_path, env=environment, check=True)
+    for language, program in (("sh", ["bash", "-euc"]), ("python", [sys.executable, "-c"])):
+        script = "".join(code for kind, code in blocks(page) if kind == language)
+        subprocess.run([*program, script], cwd=tmp_path, env=environment, check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
