@@ -102,12 +102,12 @@ def epochs(device: str) -> Iterator[list[object]]:
             yield epoch_row(*((n, windows, 2) if device == "cpu" else (6 * n, windows, 8)), runtime)
 
 
-def accuracy(task: tuple[str, str, str, str]) -> list[object]:
-    name, model, split, device = task
+def accuracy(task: tuple[str, str, str, str, int]) -> list[object]:
+    name, model, split, device, most_epochs = task
     result = evaluate_pairs(
         real_data() / "pairs" / f"{name}.tsv.gz",
         genome=real_data() / GENOME,
-        options=PairOptions(model=model),
+        options=PairOptions(model=model, epochs=most_epochs),
         folding=FoldOptions(split=split),
         runtime=Runtime(device=device),
     )
@@ -150,6 +150,7 @@ def main() -> None:
     parser.add_argument("--models", nargs="+", default=["motif"], help="for accuracy and memory")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--workers", type=int, default=1, help="data sets evaluated at a time")
+    parser.add_argument("--epochs", type=int, default=PairOptions().epochs, help="for accuracy")
     parser.add_argument("--pairs", type=int, default=100_000, help="for memory")
     arguments = parser.parse_args()
     if arguments.part == "epoch":
@@ -159,8 +160,11 @@ def main() -> None:
         rows = memory(arguments.pairs, arguments.models, arguments.device)
         print_table(["Model", "Pairs", "Seconds", "CPU seconds", "Peak MB"], rows)
     else:
-        splits = [*((name, "auto") for name in SETS), ("targetfinder_K562", "random")]
-        tasks = [(n, m, s, arguments.device) for m in arguments.models for n, s in splits]
+        runs = [(name, model, "auto") for model in arguments.models for name in SETS]
+        runs += [
+            (SETS[2], model, "random") for model in ("motif", "m2") if model in arguments.models
+        ]
+        tasks = [(*run, arguments.device, arguments.epochs) for run in runs]
         columns = ["Set", "Model", "Split", "Folds", "AUROC", "AUPRC", "Positives"]
         with ProcessPoolExecutor(arguments.workers, multiprocessing.get_context("spawn")) as pool:
             print_table([*columns, "Distance", "Identity", "4-mers"], pool.map(accuracy, tasks))

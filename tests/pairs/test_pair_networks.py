@@ -184,6 +184,23 @@ def test_an_interrupted_training_resumes_to_the_same_model(tmp_path, monkeypatch
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
 
+def test_the_gpus_layers_equal_the_cpus():
+    encoder = OneHotEncoder()
+    groups = [torch.randint(0, 5, (4, length), dtype=torch.uint8) for length in (400, 300)]
+    found, expected = encoder._torch_stages(groups), encoder._cpu_stages(groups)
+    torch.testing.assert_close(found, expected, atol=1e-3, rtol=0)
+
+
+@pytest.mark.parametrize("model", ["m1", "m2", "m3"])
+def test_a_step_off_the_cpu_reads_no_values_so_a_graph_can_replay_it(model):
+    options, meta = PairOptions(model=model), torch.device("meta")
+    pairs = load_query(planted(4, (300, 250), 0, np.logical_xor), None, options, (300, 250)).pairs
+    network = PairNetwork(options).to(meta)
+    logits = Batches(pairs, options, meta).logits(network, torch.arange(4, device=meta))
+    logits.sum().backward()
+    assert logits.shape == (4,) and all(p.grad is not None for p in network.parameters())
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize(
     "options",

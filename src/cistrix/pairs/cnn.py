@@ -43,7 +43,7 @@ class Batches:
         if self._options.model == "m1" and not self._options.enhancer_only:
             wanted, where = [starts], torch.arange(len(rows), device=rows.device)[:, None]
         else:
-            wanted, where = self._regions(starts, distinct=not (rows.is_cuda and network.training))
+            wanted, where = self._regions(starts, distinct=rows.is_cpu or not network.training)
         if network.training:
             encodings = network.encode([self._cut(*group) for group in enumerate(wanted)])
         else:

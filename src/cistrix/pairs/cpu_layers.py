@@ -214,7 +214,7 @@ class Dense(nn.Linear):
     """A linear layer whose two gradients are taken side by side, each whole on one thread."""
 
     def forward(self, input: Tensor) -> Tensor:
-        if input.is_cuda:
+        if not input.is_cpu:
             return super().forward(input)
         return _Product.apply(input, self.weight) + self.bias
 

@@ -57,7 +57,7 @@ class OneHotEncoder(nn.Module):
 
     def forward(self, groups: list[Tensor]) -> Tensor:
         """Encode ``(regions, length)`` groups of base codes, as rows in that order."""
-        stages = self._torch_stages if groups[0].is_cuda else self._cpu_stages
+        stages = self._cpu_stages if groups[0].is_cpu else self._torch_stages
         return self.dense(torch.cat(stages(groups)))
 
     def _torch_stages(self, groups: list[Tensor]) -> list[Tensor]:
@@ -111,7 +111,7 @@ class TokenEncoder(nn.Module):
         """On the CPU a table over all tokens costs less once they are fewer than the outputs."""
         first = cast(nn.Conv1d, self.convolutions[0])
         outputs = sum(tokens.numel() for tokens in groups) // first.stride[0]
-        if groups[0].is_cuda or outputs < self.embedding.num_embeddings:
+        if not groups[0].is_cpu or outputs < self.embedding.num_embeddings:
             return [first(self.embedding(tokens).transpose(1, 2)) for tokens in groups]
         convolved = cpu_layers.convolve_tokens(groups, self.embedding.weight, first)
         return [group.transpose(1, 2) for group in convolved]
