@@ -1,6 +1,8 @@
 """The two CPU kernels beside their peers, on equal threads.
 
 python -m benchmarks.kernels [--threads N]
+
+To see the speed without AVX-512, set NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=+avx2,+fma.
 """
 
 import argparse

@@ -6,10 +6,13 @@ import numpy as np
 import pytest
 import torch
 
+from cistrix.binding.contrastive.loss import by_similarity, contrastive_loss
+from cistrix.binding.contrastive.views import edited, view_similarity
 from cistrix.dna.sequences import Sequences
 from cistrix.kernels.best_hit import best_hits, best_hits_gradient
 from cistrix.kernels.edits import DRAW_LIMIT, apply_edits, edit_budget
 from cistrix.kernels.lcs import lcs_similarity
+from cistrix.learn.filter_bank import Spans, best_hit
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 if DEVICE == "cpu":
@@ -78,3 +81,19 @@ def test_best_hits_and_their_gradient():
     summed = gpu_best_hits_gradient(*moved(codes, starts, position, slope), 9)
     expected = best_hits_gradient(codes, starts, position, slope, 9)
     np.testing.assert_array_equal(summed.cpu(), expected[:, :, :4])
+
+
+@pytest.mark.skipif(DEVICE == "cuda", reason="the tests marked gpu run these branches for real")
+def test_the_gpu_branches_of_an_editclr_step_give_the_cpus_loss_and_gradient(monkeypatch):
+    spans = Spans(*moved(*ragged(4, 22, 30))).take(torch.arange(4).repeat(2))
+
+    def step():
+        torch.manual_seed(0)
+        weights, views = torch.randn(3, 5, 4, requires_grad=True), edited(spans, 30)
+        labels = by_similarity(view_similarity(views, 30, False), 0.4, 0.5, soft=False)
+        loss = contrastive_loss(best_hit(views, weights), labels, 0.1)
+        return loss, torch.autograd.grad(loss, weights)
+
+    expected = step()
+    monkeypatch.setattr(torch.Tensor, "is_cuda", True, raising=False)
+    torch.testing.assert_close(step(), expected)

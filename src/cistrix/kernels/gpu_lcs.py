@@ -69,7 +69,7 @@ def _compare(
         row = (tl.full((TEXTS, PATTERNS), -1, tl.int64),) * LIMBS
         for place in tl.range(0, LONGEST, loop_unroll_factor=UNROLL):
             offset = tl.multiple_of(tl.load(texts + place * SIZE + i)[:, None], (16, 16))
-            first_mask = masks + (offset + j[None, :])
+            first_mask = masks + offset + j[None, :]
             carry = tl.zeros((TEXTS, PATTERNS), tl.int64)
             following = ()
             for limb in tl.static_range(LIMBS):

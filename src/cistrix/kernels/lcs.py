@@ -2,24 +2,31 @@
 
 One row of the Needleman-Wunsch table (match 1, mismatch 0, gap 0) rises by 0 or 1 from cell to
 cell, so it fits in one bit per base, and the next row follows from an addition and a few logical
-operations (Hyyro, "Bit-parallel LCS-length computation revisited"). Here 32 sequences share the
+operations (Hyyro, "Bit-parallel LCS-length computation revisited"). Here many sequences share the
 vector lanes, and each is cut into limbs of 63 bases. A limb's top bit is kept set, so after the
 addition it is clear exactly when there was a carry.
 """
 
+import numba
 import numpy as np
+from numba.core.codegen import get_host_cpu_features
 from numpy.typing import NDArray
 
 from cistrix.core.threads import map_threads
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import convert, load, popcount, splat, store, where
 
+Codes = NDArray[np.uint8]
+Words = NDArray[np.int64]
+
 LIMB = 63
-_LANES = 32
+_AVX512 = "+avx512f" in (numba.config.CPU_FEATURES or get_host_cpu_features())
+_LANES = 32 if _AVX512 else 16  # As many as leave two limbs in registers.
+_HALF = _LANES // 2
 
 
 def lcs_similarity(
-    codes: NDArray[np.uint8],
+    codes: Codes,
     starts: NDArray[np.int64],
     stops: NDArray[np.int64],
     match_n: bool = False,
@@ -40,14 +47,14 @@ def lcs_similarity(
 
 @kernel
 def _strip(
-    codes: NDArray[np.uint8],
+    codes: Codes,
     starts: NDArray[np.int64],
     lengths: NDArray[np.int64],
     letters: int,
     first: int,
     similarity: NDArray[np.float32],
 ) -> None:
-    """Compare the 32 sequences from ``first`` with themselves and with all before them."""
+    """Compare a vector of sequences, from ``first``, with themselves and with all before them."""
     used = min(_LANES, len(starts) - first)
     limbs = 2
     for lane in range(used):
@@ -66,7 +73,13 @@ def _strip(
         height = min(_LANES, first + used - top)
         for i in range(height):
             text = codes[starts[top + i] : starts[top + i] + lengths[top + i]]
-            common = _two_limbs(text, masks) if limbs == 2 else _any_limbs(text, masks, row)
+            if limbs == 2:
+                _two_limbs(text, masks, row)
+            else:
+                _any_limbs(text, masks, row)
+            common = splat(np.int64(0), _LANES)
+            for at in range(0, len(row), _LANES):
+                common += popcount(~load(row, at, _LANES))
             store(tile, i * _LANES, convert(convert(common, np.int32), np.float32))
             across = similarity[top + i, first : first + used]
             for lane in range(used):
@@ -79,24 +92,33 @@ def _strip(
 
 
 @inline
-def _two_limbs(text: NDArray[np.uint8], masks: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Up to 126 bases, where the whole row stays in registers."""
-    low = high = splat(np.int64(-1), _LANES)
-    # Were the 1 a constant, LLVM would spend two instructions on the masked addition below.
-    one = splat(np.int64(len(masks) > 0), _LANES)
+def _two_limbs(text: Codes, masks: Words, row: Words) -> None:
+    """Up to 126 bases, where the row stays in registers. Taking half at a time needs fewer."""
+    low = high = other_low = other_high = splat(np.int64(-1), _HALF)
+    # Were the 1 a constant, LLVM would not use AVX-512's masked addition for the carry.
+    one = np.int64(len(masks) > 0 if _AVX512 else 1)
     for base in text:
-        low_match = load(masks, base * 2 * _LANES, _LANES)
-        high_match = load(masks, (base * 2 + 1) * _LANES, _LANES)
-        low_sum, high_sum = low + (low & low_match), high + (high & high_match)
-        high_sum = where(low_sum >= 0, high_sum + one, high_sum)
-        low, high = low_sum | (low & ~low_match), high_sum | (high & ~high_match)
-    return popcount(~low) + popcount(~high)
+        at = base * 2 * _LANES
+        low, high = _next_row(low, high, masks, at, one)
+        other_low, other_high = _next_row(other_low, other_high, masks, at + _HALF, one)
+    store(row, 0, low)
+    store(row, _HALF, other_low)
+    store(row, 2 * _HALF, high)
+    store(row, 3 * _HALF, other_high)
 
 
 @inline
-def _any_limbs(
-    text: NDArray[np.uint8], masks: NDArray[np.int64], row: NDArray[np.int64]
-) -> NDArray[np.int64]:
+def _next_row(low: Words, high: Words, masks: Words, at: int, one: np.int64) -> tuple[Words, Words]:
+    match = load(masks, at, _HALF)
+    low_sum = low + (low & match)
+    low = low_sum | (low & ~match)
+    match = load(masks, at + _LANES, _HALF)
+    high_sum = high + (high & match)
+    return low, where(low_sum >= 0, high_sum + one, high_sum) | (high & ~match)
+
+
+@inline
+def _any_limbs(text: Codes, masks: Words, row: Words) -> None:
     for at in range(len(row)):
         row[at] = -1
     for base in text:
@@ -106,7 +128,3 @@ def _any_limbs(
             total = limb + (limb & match) - carry
             carry = ~total >> LIMB
             store(row, at, total | (limb & ~match))
-    common = splat(np.int64(0), _LANES)
-    for at in range(0, len(row), _LANES):
-        common += popcount(~load(row, at, _LANES))
-    return common

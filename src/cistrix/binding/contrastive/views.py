@@ -30,7 +30,7 @@ def edited(spans: Spans, longest: int) -> Spans:
         DRAW_LIMIT, (n, edit_budget(longest), 3), dtype=torch.int32, device=device
     )
     lengths = spans.stops - spans.starts
-    if device.type == "cuda":
+    if spans.codes.is_cuda:
         from cistrix.kernels.gpu_edits import gpu_apply_edits
 
         # A CUDA graph needs the same shapes for every batch.
