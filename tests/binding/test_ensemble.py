@@ -60,6 +60,12 @@ def test_a_score_depends_on_neither_the_strand_nor_the_other_rows(model):
     np.testing.assert_allclose(alone, logits, atol=1e-4)
 
 
+def test_tandem_repeats_get_moderate_log_odds(model):
+    units = ["A", "C", "CA", "GA", "AT", "CG", "CGG", "AAT", "GGAA", "TTAGGG"]
+    repeats = Sequences.from_strings([unit * (100 // len(unit)) for unit in units])
+    assert np.abs(model.logits(repeats)).max() < 6
+
+
 def test_the_filter_with_most_effect_reads_the_planted_word(model):
     data, has_word = planted(200, 3)
     effects = model.filter_effects(data.sequences.take(has_word)).mean(axis=0)
@@ -88,7 +94,7 @@ def test_labels_that_only_copies_share_are_not_learnable_out_of_fold():
     data, _ = planted(500, 5, 0.3, 0.3)
     copied = data.take(np.tile(np.arange(500), 2))
     fit = cross_fit(Labelled.of(copied.sequences, copied.labels), CPU, recipe=QUICK)
-    assert roc_auc_score(copied.labels, fit.logits) == pytest.approx(0.5, abs=0.08)
+    assert roc_auc_score(copied.labels, fit.logits) < 0.58  # Copies in other folds would give 1.
     probability = 1 / (1 + np.exp(-fit.model.logits(planted(300, 6)[0].sequences)))
     assert np.abs(probability - 0.3).mean() < 0.05
 

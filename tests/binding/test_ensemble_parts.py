@@ -6,7 +6,7 @@ import torch
 from scipy.optimize import minimize
 
 from cistrix.binding.ensemble.features import Composition, KnownMotifs, by_blocks
-from cistrix.binding.ensemble.machine import FeatureKernel, fit_dual
+from cistrix.binding.ensemble.machine import FeatureKernel, _line_minimum, fit_dual
 from cistrix.binding.ensemble.network import Network
 from cistrix.binding.ensemble.seeds import as_filter, motif_seeds, word_seeds
 from cistrix.binding.ensemble.words import WordKernel, word_scores
@@ -39,11 +39,11 @@ def gapped_kmers(text, length, bases):
 @pytest.mark.parametrize(("length", "bases"), [(3, 2), (6, 3), (7, 5), (4, 4)])
 def test_word_kernel_is_the_product_of_gapped_kmer_counts(length, bases):
     rng = np.random.default_rng(1)
-    strings = [*random_strings(rng, [20, 31, 12, 40]), "ACGTTGCANNACGGTCATTG"]
+    strings = [*random_strings(rng, [20, 31, 12, 40]), "ACGTTGCANNACGGTCATTG", "CA" * 12]
     counts, words = map(
         np.array, zip(*(gapped_kmers(s, length, bases) for s in strings), strict=True)
     )
-    scale = np.array([(2 * (len(text) - length + 1)) ** -0.5 for text in strings])
+    scale = np.array([1 / np.linalg.norm(gapped_kmers(text, 8, 8)[0]) for text in strings])
     counts, words = counts * scale[:, None], words * scale
     centred = counts - np.outer(words, counts.sum(axis=0) / words.sum())
     own_product = len(list(combinations(range(length), bases))) * (1 - 0.25**bases)
@@ -86,6 +86,14 @@ def test_dual_fit_finds_the_penalised_optimum():
     np.testing.assert_allclose(logits, prior + design @ minimize(loss, np.zeros(13)).x, atol=0.05)
     np.testing.assert_allclose(intercept + centred @ kernel.weights(dual), logits, atol=1e-3)
     assert not dual[~used].any()
+
+
+def test_line_search_finds_the_minimum_where_plain_newton_steps_swing():
+    logits, change, labels = np.full(2, -5.0), np.ones(2), np.array([True, False])
+    steps = np.linspace(0, 10, 10_001)
+    loss = 2 * np.logaddexp(0, steps - 5) - (steps - 5) + 0.001 * steps**2 / 2
+    found = _line_minimum(logits, change, labels, 0.0, 0.001)
+    assert found == pytest.approx(steps[loss.argmin()], abs=0.005)
 
 
 def test_known_motifs_score_either_strand_and_never_across_n():

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cistrix.dna.sequences import Sequences
-from cistrix.kernels.word_table import add_words, count_words, read_words
+from cistrix.kernels.word_table import add_words, count_words, equal_word_pairs, read_words
 
 STRINGS = st.lists(st.text("ACGTACGTACGTN", max_size=30), min_size=1, max_size=5)
 LENGTHS = st.integers(1, 5)
@@ -45,3 +45,10 @@ def test_counts_cover_both_strands(strings, length):
     sequences = Sequences.from_strings(strings)
     expected = [plain_counts(text, length, 1)[0] for text in strings]
     np.testing.assert_array_equal(count_words(sequences.codes, sequences.offsets, length), expected)
+
+
+@given(STRINGS, LENGTHS)
+def test_equal_pairs_are_squared_counts(strings, length):
+    sequences = Sequences.from_strings(strings)
+    expected = [(plain_counts(text, length, 1) ** 2).sum() for text in strings]
+    assert equal_word_pairs(sequences.codes, sequences.offsets, length).tolist() == expected

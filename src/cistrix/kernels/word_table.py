@@ -35,7 +35,7 @@ def read_words(
         word = other = known = 0
         total = other_total = 0.0
         for p in range(low, high):
-            base = np.int64(codes[np.uint64(p)])
+            base = int(codes[np.uint64(p)])
             known = known + 1 if base < 4 else 0
             word = (word << 2 | base & 3) & (size - 1)
             other = other >> 2 | (~base & 3) << (2 * length - 2)
@@ -66,7 +66,7 @@ def add_words(
         low, high, forward, reverse = _reach(offsets[i], offsets[i + 1], length, slots)
         word = other = known = 0
         for p in range(low, high):
-            base = np.int64(codes[np.uint64(p)])
+            base = int(codes[np.uint64(p)])
             known = known + 1 if base < 4 else 0
             word = (word << 2 | base & 3) & (size - 1)
             other = other >> 2 | (~base & 3) << (2 * length - 2)
@@ -87,3 +87,18 @@ def count_words(
     for i in range(len(counts)):
         add_words(codes, offsets[i : i + 2], length, one, counts[i : i + 1])
     return counts
+
+
+@kernel
+def equal_word_pairs(
+    codes: NDArray[np.uint8], offsets: NDArray[np.int64], length: int
+) -> NDArray[np.float32]:
+    """The sum of each sequence's squared word counts, without a row of counts for each."""
+    pairs = np.empty(len(offsets) - 1, np.float32)
+    counts = np.zeros((1, 1 << 2 * length), np.float32)
+    plus, minus = np.ones(1, np.float32), np.full(1, -1, np.float32)
+    for i in range(len(pairs)):
+        add_words(codes, offsets[i : i + 2], length, plus, counts)
+        pairs[i] = read_words(codes, offsets[i : i + 2], length, counts)[0]
+        add_words(codes, offsets[i : i + 2], length, minus, counts)
+    return pairs

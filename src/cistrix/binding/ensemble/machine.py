@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 
 _INTERCEPT_VARIANCE = 0.1
-_TOLERANCE = 1e-3  # Stop when a step gains less than this share of all that was gained.
-_MOST_STEPS = 100
-_NEWTON_STEPS = 4
+_TOLERANCE = 3e-3  # Stop when the recent steps gain less than this share of all that was gained.
+_RECENT_STEPS = 3
+_MOST_STEPS = 200
+_NEWTON_STEPS = 40
 
 
 class Kernel(Protocol):
@@ -59,7 +61,7 @@ def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.floating]:
 
 def fit_dual(
     kernels: Sequence[Kernel], labels: NDArray[np.bool_], used: NDArray[np.bool_]
-) -> tuple[Floats, float, NDArray[np.float64]]:
+) -> tuple[Floats, float, Doubles]:
     """Fit to the `used` rows; return the dual weights, the intercept and every row's log-odds.
 
     Minimises the log loss plus half the squared norm of the function, by conjugate gradients
@@ -68,7 +70,7 @@ def fit_dual(
     prior = float(np.log(labels[used].sum() / (~labels[used]).sum()))
     logits = np.full(len(labels), prior)
     dual, direction, change, last = np.zeros((4, len(labels)))
-    last_norm, gained = np.inf, 0.0
+    last_norm, gains = np.inf, []
     for _ in range(_MOST_STEPS):
         gradient = (sigmoid(logits) - labels) * used + dual
         single = gradient.astype(np.float32)
@@ -80,14 +82,29 @@ def fit_dual(
         direction, change = momentum * direction - gradient, momentum * change - image
         if not (last_norm > 0 and direction @ change > 0):
             break
-        step = 0.0
-        for _ in range(_NEWTON_STEPS):
-            bound = sigmoid(logits + step * change)
-            slope = ((bound - labels) * used + dual + step * direction) @ change
-            step -= slope / ((bound * (1 - bound) * used * change + direction) @ change)
+        penalty = dual @ change, direction @ change
+        step = _line_minimum(logits[used], change[used], labels[used], *penalty)
         dual, logits = dual + step * direction, logits + step * change
-        gain = -0.5 * step * (gradient @ change)
-        gained += gain
-        if gain < _TOLERANCE * gained:
+        gains.append(-step * (gradient @ change))
+        if sum(gains[-_RECENT_STEPS:]) < _TOLERANCE * sum(gains):
             break
     return dual.astype(np.float32), prior + _INTERCEPT_VARIANCE * dual.sum(), logits
+
+
+def _line_minimum(
+    logits: Doubles, change: Doubles, labels: NDArray[np.bool_], linear: float, quadratic: float
+) -> float:
+    """The step that minimises the log loss plus ``linear * step + quadratic * step**2 / 2``.
+
+    Newton's method, held within a bracket: a long tandem repeat makes it overshoot otherwise.
+    """
+    step, low, high = 0.0, -np.inf, np.inf
+    for _ in range(_NEWTON_STEPS):
+        bound = sigmoid(logits + step * change)
+        slope = (bound - labels) @ change + linear + step * quadratic
+        move = -slope / ((bound * (1 - bound)) @ change**2 + quadratic)
+        if abs(move) <= _TOLERANCE * abs(step):
+            return step + move
+        low, high = (step, high) if slope < 0 else (low, step)
+        step = step + move if low < step + move < high else (low + high) / 2
+    return step

@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.dna.sequences import Sequences
-from cistrix.kernels.word_table import add_words, read_words
+from cistrix.kernels.word_table import add_words, equal_word_pairs, read_words
 
 Floats = NDArray[np.float32]
 
 _BELL_REACH = 2  # Standard deviations on either side of the centre that get slots.
+_NORM_LENGTH = 8
 _RADIX_BITS = 5  # Hadamard factors of 32 x 32 are the fastest matrix products.
 
 
@@ -26,7 +27,7 @@ def word_scores(table: Floats, sequences: Sequences) -> Floats:
     """Each sequence's share of the log-odds under a trained table."""
     length = table.shape[1].bit_length() // 2
     sums = read_words(sequences.codes, sequences.offsets, length, table)
-    return sums * _length_scale(sequences, length, len(table))
+    return sums * _scale(sequences, len(table))
 
 
 class WordKernel:
@@ -46,18 +47,22 @@ class WordKernel:
         bell = np.exp(-((np.arange(-reach, reach + 1) / (spread or 1)) ** 2))
         spectrum = sum(share * _spectrum(length, bases) for bases, share in variances.items())
         self._gain = np.outer(bell / bell.sum(), spectrum).astype(np.float32)
-        self._scale = _length_scale(sequences, length, len(bell))
-        self._words = word_scores(np.ones_like(self._gain), sequences)
+        self._scale = _scale(sequences, len(bell))
+        self._words = self._read(np.ones_like(self._gain))
 
     def times(self, dual: Floats) -> Floats:
         """The kernel matrix times `dual`."""
-        scores = word_scores(self._uncentred_table(dual), self._sequences)
+        scores = self._read(self._uncentred_table(dual))
         return scores - self._words * self._per_word(scores)
 
     def table(self, dual: Floats) -> Floats:
         """The table whose `word_scores` are `times(dual)`."""
         table = self._uncentred_table(dual)
-        return table - self._per_word(word_scores(table, self._sequences))
+        return table - self._per_word(self._read(table))
+
+    def _read(self, table: Floats) -> Floats:
+        sums = read_words(self._sequences.codes, self._sequences.offsets, self._length, table)
+        return sums * self._scale
 
     def _per_word(self, scores: Floats) -> np.float32:
         """The mean value of a training word. Taking it off makes length alone worth nothing."""
@@ -72,10 +77,16 @@ class WordKernel:
         return _walsh_hadamard(table)
 
 
-def _length_scale(sequences: Sequences, length: int, slots: int) -> Floats:
-    """One over the root of the number of words on both strands that can share a slot."""
-    words = np.maximum(sequences.lengths - length + 1, 1) if slots == 1 else np.ones(len(sequences))
-    return ((2 * words) ** -0.5).astype(np.float32)
+def _scale(sequences: Sequences, slots: int) -> Floats:
+    """One over the norm of each sequence's word counts, or nearly.
+
+    That is the root of its length for most DNA, but far more for a tandem repeat, whose one word
+    would otherwise give it extreme log-odds. A slot holds just one word of each strand.
+    """
+    if slots > 1:
+        return np.full(len(sequences), 0.5**0.5, np.float32)
+    pairs = equal_word_pairs(sequences.codes, sequences.offsets, _NORM_LENGTH)
+    return np.reciprocal(np.sqrt(pairs.clip(min=1)))
 
 
 def _spectrum(length: int, bases: int) -> NDArray[np.float64]:
