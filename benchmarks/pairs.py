@@ -90,16 +90,16 @@ def epoch_row(n: int, windows: tuple[int, int], epochs: int, runtime: Runtime) -
                 torch.cat([network(first[rows], second[rows]) for rows in parts]).cpu()
 
     runtime.apply()
-    theirs, own = (measure(run, 1).wall / epochs for run in (plain, lambda: ours(np.arange(n))))
+    runs = plain, lambda: ours(np.arange(n))
+    theirs, own = (measure(run, 1, warm=device.type != "cpu").wall / epochs for run in runs)
     where = f"CPU, {runtime.threads} threads" if device.type == "cpu" else "GPU"
     return [n, "{} and {}".format(*windows), where, own, theirs, theirs / own]
 
 
-def epochs(device: str) -> Iterator[list[object]]:
-    for threads in (1, 2) if device == "cpu" else (1,):
-        runtime = Runtime(threads=threads, device=device)
-        for n, windows in ((768, (3_000, 2_000)), (231, (10_000, 10_000))):
-            yield epoch_row(*((n, windows, 2) if device == "cpu" else (6 * n, windows, 8)), runtime)
+def epochs(runtime: Runtime) -> Iterator[list[object]]:
+    epoch_row(40, (3_000, 2_000), 1, runtime)  # Loads the kernels.
+    for n, windows in ((768, (3_000, 2_000)), (231, (10_000, 10_000))):
+        yield epoch_row(n if runtime.device == "cpu" else 6 * n, windows, 8, runtime)
 
 
 def accuracy(task: tuple[str, str, str, str, int]) -> list[object]:
@@ -149,13 +149,14 @@ def main() -> None:
     parser.add_argument("part", nargs="?", choices=["epoch", "accuracy", "memory"], default="epoch")
     parser.add_argument("--models", nargs="+", default=["motif"], help="for accuracy and memory")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--threads", type=int, default=2, help="for epoch")
     parser.add_argument("--workers", type=int, default=1, help="data sets evaluated at a time")
     parser.add_argument("--epochs", type=int, default=PairOptions().epochs, help="for accuracy")
     parser.add_argument("--pairs", type=int, default=100_000, help="for memory")
     arguments = parser.parse_args()
     if arguments.part == "epoch":
         columns = ["Pairs", "Windows", "On", "cistrix, s", "Plain PyTorch, s", "Times faster"]
-        print_table(columns, epochs(arguments.device))
+        print_table(columns, epochs(Runtime(threads=arguments.threads, device=arguments.device)))
     elif arguments.part == "memory":
         rows = memory(arguments.pairs, arguments.models, arguments.device)
         print_table(["Model", "Pairs", "Seconds", "CPU seconds", "Peak MB"], rows)
