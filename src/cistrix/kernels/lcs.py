@@ -20,7 +20,8 @@ Codes = NDArray[np.uint8]
 Words = NDArray[np.int64]
 
 LIMB = 63
-_AVX512 = "+avx512f" in (numba.config.CPU_FEATURES or get_host_cpu_features())
+_FEATURES = numba.config.CPU_FEATURES or get_host_cpu_features()  # type: ignore[attr-defined]
+_AVX512 = "+avx512f" in _FEATURES
 _LANES = 32 if _AVX512 else 16  # As many as leave two limbs in registers.
 _HALF = _LANES // 2
 
