@@ -39,7 +39,12 @@ def _keyed(
     """Where a network's training on these pairs resumes from. The motif model needs none."""
     if checkpoint is None or options.model == "motif":
         return None
-    arrays = [pairs.regions.codes, pairs.regions.starts, pairs.sides, pairs.labels]
+    arrays: list[np.ndarray] = [
+        pairs.regions.codes,
+        pairs.regions.starts,
+        pairs.sides,
+        pairs.labels,
+    ]
     arrays += [] if pairs.positions is None else [pairs.positions]
     return keyed_folder(checkpoint, [options, *more], arrays)
 
