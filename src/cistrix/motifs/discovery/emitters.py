@@ -56,10 +56,8 @@ class ClimbingEmitter(EmitterBase):  # type: ignore[misc]
         return self._motifs
 
     def tell(self, *_: Any, **told: Any) -> None:
-        self._motifs, self._steps = (
-            told["grown" if self._steps % CLIMB < self._growing else "refined"],
-            self._steps + 1,
-        )
+        self._motifs = told["grown" if self._steps % CLIMB < self._growing else "refined"]
+        self._steps += 1
         if self._steps % CLIMB == 0:
             self._motifs = self._start(self._motifs)
 

@@ -1,8 +1,8 @@
 """The last fit of a reported motif: its weights and its width.
 
-The search counts a motif's strong sites. Here the weak ones are counted too. A common motif is
-then fitted to rank peaks above background, by gradient ascent on a smooth AUROC, at several widths
-side by side in one filter bank.
+The search counts a motif's strong sites. Here weaker ones are counted too, and the motif is then
+fitted to rank peaks above background, by gradient ascent on a smooth AUROC, at several widths side
+by side in one filter bank.
 """
 
 import numpy as np
@@ -24,10 +24,10 @@ from cistrix.motifs.sites import best_matrix_sites
 
 _RECOUNTS, _GROWTH = 3, 3
 _RAMP = 4.0  # Nats below the threshold at which a site stops counting.
-_KEPT_FITNESS = 0.6
-_COMMON = 0.65  # The AUROC from which a motif is fitted.
+_KEPT_FITNESS = 0.5
+_RARE, _COMMON = 0.66, 0.74  # AUROCs between which the fit goes from guarded to free.
 
-_EXTENSIONS = np.array([(0, 0), (1, 1), (2, 2), (3, 3), (5, 5), (8, 8), (0, 4), (4, 0)])
+_EXTENSIONS = np.array([(0, 0), (1, 1), (2, 2), (4, 4), (0, 2), (2, 0), (0, 4), (4, 0)])
 """Columns added on the left and on the right of the counted motif."""
 _STEPS, _RATE = 40, 0.1
 _BACKGROUNDS, _PAIRINGS = 4, 8
@@ -35,7 +35,7 @@ _TEMPERATURE = 0.7
 _RIDGE, _PRIOR_SCALE, _START_SCALE = 3.0, 0.3, 0.5
 _OUTSIDE = -1e3
 _SCALES = np.geomspace(0.5, 8, 33, dtype=np.float32)
-_FAINT_BITS = 0.04
+_COUNTED_FLANK_BITS, _FITTED_FLANK_BITS = 0.07, 0.03
 _OPTIMISM, _COLUMN_COST = 5.0, 3e-4
 _KEPT_EVIDENCE = 0.9
 
@@ -43,27 +43,29 @@ _KEPT_EVIDENCE = 0.9
 def refit(weights: Weights, contrast: Contrast, least: int, most: int) -> Weights:
     """Log-odds with ``least`` to ``most`` columns.
 
-    A rare motif hardly moves the AUROC, and a fit would drift to whatever tells real DNA from its
-    background. So only common motifs are fitted, and a fit must keep most of their evidence.
+    A rare motif hardly moves the AUROC, and a free fit would drift to whatever tells real DNA from
+    its background. So its fit sees only the top tenth of the background, and goes half the way.
     """
-    counted = trimmed(_recounted(weights, contrast), least, most)
-    if areas(*contrast.scores(counted[None]))[0] < _COMMON:
-        return counted
+    counted = trimmed(_recounted(weights, contrast), least, most, _COUNTED_FLANK_BITS)
+    area = areas(*contrast.scores(counted[None]))[0]
+    reach, trust = (float(np.interp(area, (_RARE, _COMMON), (low, 1))) for low in (0.1, 0.5))
     left, columns = (most - len(counted)) // 2, np.arange(most)
     inside = (columns >= left - _EXTENSIONS[:, :1]) & (
         columns < left + len(counted) + _EXTENSIONS[:, 1:]
     )
     start = framed(counted - counted.mean(axis=1, keepdims=True), most)
-    fits = _calibrated(_ascend(start, inside, contrast), contrast)
-    choices = [counted, *(trimmed(fit, least, most, _FAINT_BITS) for fit in fits)]
+    fits = _calibrated(_ascend(start, inside, reach, contrast), contrast)
+    fits = start + trust * (fits - start)
+    choices = [counted, *(trimmed(fit, least, most, _FITTED_FLANK_BITS) for fit in fits)]
 
     peaks, background = (
         best_matrix_sites(choices, side).score for side in (contrast.peaks, contrast.background)
     )
-    evidence, area = best_cuts(peaks, background).evidence, areas(peaks, background)
+    evidence, floor = best_cuts(peaks, background).evidence, _floor(background, reach)
+    gain = areas(np.maximum(peaks, floor), np.maximum(background, floor))
     # A column must gain more than it would by fitting noise.
-    cost = _OPTIMISM * (1 - area) / len(peaks) + _COLUMN_COST
-    merit = area - cost * [len(choice) for choice in choices]
+    cost = reach * (_OPTIMISM * (1 - area) / len(peaks) + _COLUMN_COST)
+    merit = gain - cost * np.array([len(choice) for choice in choices])
     return choices[np.where(evidence >= _KEPT_EVIDENCE * evidence[0], merit, -np.inf).argmax()]
 
 
@@ -81,8 +83,9 @@ def _recounted(weights: Weights, contrast: Contrast) -> Weights:
     return log_odds(decode(batch)[0])
 
 
-def _ascend(start: Weights, inside: NDArray[np.bool_], contrast: Contrast) -> Weights:
+def _ascend(start: Weights, inside: NDArray[np.bool_], reach: float, contrast: Contrast) -> Weights:
     """One fit per row of ``inside``, which says which columns of the frame it may use."""
+    n = len(contrast.peaks)
     backgrounds = (
         [contrast.shuffles(2) for _ in range(_BACKGROUNDS)]
         if contrast.given is None
@@ -95,7 +98,9 @@ def _ascend(start: Weights, inside: NDArray[np.bool_], contrast: Contrast) -> We
     for step in range(_STEPS):
         sample = samples[step % len(samples)]
         hits = best_of_strands(weights, sample, _OUTSIDE * inside)
-        slopes = _auroc_slopes(hits.score, len(contrast.peaks), contrast.rng)
+        floor = _floor(hits.score[n:], reach)
+        slopes = _auroc_slopes(np.maximum(hits.score, floor), n, contrast.rng)
+        slopes *= hits.score > floor
         gradient = hits.site_counts(sample, slopes, len(start))
         gradient -= _RIDGE * (weights - _PRIOR_SCALE * start)
         gradient = (gradient - gradient.mean(axis=2, keepdims=True)) * inside[..., None]
@@ -104,6 +109,12 @@ def _ascend(start: Weights, inside: NDArray[np.bool_], contrast: Contrast) -> We
         size = np.sqrt(power / (1 - 0.9 ** (step + 1))) + 1e-6
         weights += _RATE * (1 - step / _STEPS) * momentum / size
     return weights
+
+
+def _floor(background: NDArray[np.float32], reach: float) -> NDArray[np.float32]:
+    """The score of each motif that the share ``reach`` of the background passes."""
+    ascending = np.sort(background[:: 1 + len(background) // 2000].T)
+    return ascending[:, int((1 - reach) * (ascending.shape[1] - 1))]
 
 
 def _auroc_slopes(

@@ -35,6 +35,8 @@ _FAMILIES_TRIED = 16
 _RETRY_STEPS = 3
 _LEAST_FITNESS = 14.0  # Shuffled peaks reach about 4, and the vague words of real DNA about 12.
 _KEPT_FITNESS = 0.5
+_STRONG = 40.0
+_SPARE = 4  # Candidates beyond those asked for, since some will not be significant.
 
 
 def run_rounds(
@@ -44,7 +46,7 @@ def run_rounds(
     contrast = Contrast.of(data, rng, _SEARCHED_BASES)
     archives: list[Archive] = []
     found: list[Candidate] = []
-    for _ in range(options.motifs // _PER_ROUND + 2):
+    while _worth_another_round(archives, found, options.motifs):
         problem = Problem(
             width=FRAME,
             descriptors=DESCRIPTORS,
@@ -64,9 +66,15 @@ def run_rounds(
         if len(found) == before:
             break
         archives.append(archive)
-        if sum(not motif.flag for motif in found) >= options.motifs:
-            break
     return archives, found
+
+
+def _worth_another_round(archives: list[Archive], found: list[Candidate], wanted: int) -> bool:
+    """Rounds that find only weak motifs are few, and more where strong ones were many."""
+    unflagged = [motif for motif in found if not motif.flag]
+    patience = 2 + sum(motif.evidence >= 1.5 * _STRONG for motif in unflagged) // 2
+    weak = sum(archive.fitness[0] < _STRONG for archive in archives)
+    return len(unflagged) < wanted + _SPARE and weak < patience and len(archives) < wanted + 2
 
 
 def family_heads(motifs: Sequence[Motif], most: int) -> list[int]:

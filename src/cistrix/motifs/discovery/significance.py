@@ -26,14 +26,17 @@ def split_for_search(
 
 
 def held_out_log10_p(candidates: Sequence[Candidate], held: Contrast) -> NDArray[np.float64]:
-    """Fisher's exact test at each motif's own threshold, times the number of motifs.
+    """Fisher's exact test at two thresholds fixed by the search, times the number of tests.
 
-    The sites of earlier motifs are erased first, so a variant cannot borrow their evidence.
+    A motif scores the sites it was counted from higher than new ones, so a threshold below its
+    own is tried too. The sites of earlier motifs are erased first, so that a variant cannot borrow
+    their evidence.
     """
-    tables = []
+    log_p = []
     for motif in candidates:
-        peaks, background = (s[:, 0] >= motif.threshold for s in held.scores(motif.weights[None]))
-        tables.append([peaks.sum(), len(peaks), background.sum(), len(background)])
+        levels = [motif.threshold, (motif.threshold + motif.weak) / 2]
+        peaks, background = (s >= levels for s in held.scores(motif.weights[None]))
+        tests = fisher_log_p(peaks.sum(axis=0), len(peaks), background.sum(axis=0), len(background))
+        log_p.append(bonferroni(tests.min(), len(levels) * len(candidates)))
         held = held.without(motif)
-    log_p = bonferroni(fisher_log_p(*np.transpose(tables)), len(candidates))
     return np.divide(log_p, np.log(10))
