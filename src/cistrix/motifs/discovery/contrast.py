@@ -38,7 +38,7 @@ _BINS, _BINS_PER_NAT = 160, 5
 _LEAST_CONTRAST = 3.5  # Nats between the likeliest and the rarest letter of a motif's best column.
 _RAMP = 2.5
 _CAUTION, _LOW_CAUTION = 5.0, 3.0
-_BACKGROUND_BASES = 600_000
+_SMALL_INPUT = 150_000  # Bases up to which every peak gets the most shuffles.
 _ERASED_BY_CHANCE, _SITES_ERASED, _REPEAT_REACH = 0.05, 3, 100
 
 
@@ -123,17 +123,14 @@ class Contrast:
         peaks, others = np.flatnonzero(data.labels), np.flatnonzero(~data.labels)
         return cls(drawn(peaks), None if data.background == "shuffled" else drawn(others), rng)
 
-    def shuffles(self, copies: int) -> Sequences:
-        """Fresh shuffles of all the peaks, ``copies`` times over."""
+    def shuffles(self, most: int) -> Sequences:
+        """Fresh shuffles. Small inputs get up to ``most`` of each peak, which cuts the noise."""
+        copies = min(max(most * _SMALL_INPUT // len(self.peaks.codes), 1), most)
         return dinucleotide_shuffle(Sequences.concatenate([self.peaks] * copies), self.rng)
 
     @cached_property
     def background(self) -> Sequences:
-        """Small inputs get several shuffles of each peak, which cuts the noise."""
-        if self.given is not None:
-            return self.given
-        copies = _BACKGROUND_BASES // max(len(self.peaks.codes), 1)
-        return self.shuffles(min(max(copies, 1), self.most_shuffles))
+        return self.shuffles(self.most_shuffles) if self.given is None else self.given
 
     @cached_property
     def both(self) -> Sequences:

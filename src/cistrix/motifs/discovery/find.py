@@ -29,8 +29,8 @@ from cistrix.stats.enrichment import enrichment_test
 
 LEAST_PEAKS = 10
 _FITTED_BASES = 1_000_000
-_TEST_SHUFFLES = 16
-_NEAR_EQUAL = 0.5
+_TEST_SHUFFLES, _FIT_SHUFFLES = 16, 10
+_NEAR_EQUAL = 0.7
 
 
 def find_motifs(
@@ -114,7 +114,7 @@ def _refitted(
     Rank goes by evidence once the sites of earlier motifs are erased. Among near equals, the
     first place goes to the motif that best tells peaks from background by itself.
     """
-    contrast = Contrast.of(data, rng, _FITTED_BASES)
+    contrast = replace(Contrast.of(data, rng, _FITTED_BASES), most_shuffles=_FIT_SHUFFLES)
     motifs, fits = [], []
     for candidate in candidates:
         weights = refit(candidate.weights, contrast, options.min_width, options.max_width)

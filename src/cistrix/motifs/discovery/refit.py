@@ -25,18 +25,18 @@ from cistrix.motifs.sites import best_matrix_sites
 _RECOUNTS, _GROWTH = 3, 3
 _RAMP = 4.0  # Nats below the threshold at which a site stops counting.
 _KEPT_FITNESS = 0.5
-_RARE, _COMMON = 0.66, 0.74  # AUROCs between which the fit goes from guarded to free.
+_RARE, _COMMON = 0.69, 0.74  # AUROCs between which the fit goes from guarded to free.
 
 _EXTENSIONS = np.array([(0, 0), (1, 1), (2, 2), (4, 4), (0, 2), (2, 0), (0, 4), (4, 0)])
 """Columns added on the left and on the right of the counted motif."""
 _STEPS, _RATE = 40, 0.1
-_BACKGROUNDS, _PAIRINGS = 4, 8
+_BACKGROUNDS, _SHUFFLES, _PAIRINGS = 4, 3, 8
 _TEMPERATURE = 0.7
-_RIDGE, _PRIOR_SCALE, _START_SCALE = 3.0, 0.3, 0.5
+_RIDGE, _PRIOR_SCALE, _START_SCALE = 6.0, 0.3, 0.5
 _OUTSIDE = -1e3
 _SCALES = np.geomspace(0.5, 8, 33, dtype=np.float32)
-_COUNTED_FLANK_BITS, _FITTED_FLANK_BITS = 0.07, 0.03
-_OPTIMISM, _COLUMN_COST = 5.0, 3e-4
+_COUNTED_FLANK_BITS, _FITTED_FLANK_BITS = 0.08, 0.03
+_OPTIMISM, _COLUMN_COST = 10.0, 3e-4
 _KEPT_EVIDENCE = 0.9
 
 
@@ -87,7 +87,7 @@ def _ascend(start: Weights, inside: NDArray[np.bool_], reach: float, contrast: C
     """One fit per row of ``inside``, which says which columns of the frame it may use."""
     n = len(contrast.peaks)
     backgrounds = (
-        [contrast.shuffles(2) for _ in range(_BACKGROUNDS)]
+        [contrast.shuffles(_SHUFFLES) for _ in range(_BACKGROUNDS)]
         if contrast.given is None
         else [contrast.given]
     )
@@ -114,7 +114,7 @@ def _ascend(start: Weights, inside: NDArray[np.bool_], reach: float, contrast: C
 def _floor(background: NDArray[np.float32], reach: float) -> NDArray[np.float32]:
     """The score of each motif that the share ``reach`` of the background passes."""
     ascending = np.sort(background[:: 1 + len(background) // 2000].T)
-    return ascending[:, int((1 - reach) * (ascending.shape[1] - 1))]
+    return np.maximum(ascending[:, int((1 - reach) * (ascending.shape[1] - 1))], _OUTSIDE / 2)
 
 
 def _auroc_slopes(
