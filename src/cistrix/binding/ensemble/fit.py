@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from cistrix.binding.ensemble.features import Composition, KnownMotifs, by_blocks
-from cistrix.binding.ensemble.machine import FeatureKernel, fit_dual, sigmoid
+from cistrix.binding.ensemble.machine import FeatureKernel, fit_dual
 from cistrix.binding.ensemble.model import Ensemble, serial_blas
 from cistrix.binding.ensemble.network import Network
 from cistrix.binding.ensemble.recipe import Recipe
 from cistrix.binding.ensemble.seeds import as_filter, motif_seeds, word_seeds
+from cistrix.binding.ensemble.training import train_member
 from cistrix.binding.ensemble.words import WordKernel
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.core.threads import map_threads
 from cistrix.dna.labelled import Labelled
 from cistrix.io.motif_reader import load_motifs
+from cistrix.learn.device import resolve_device
 from cistrix.stats.splits import folds
 
 Floats = NDArray[np.float32]
@@ -45,6 +49,7 @@ def cross_fit(
     data: Labelled, runtime: Runtime, *, checkpoint: Path | None = None, recipe: Recipe = Recipe()
 ) -> Fit:
     """As `fit_ensemble`, with the out-of-fold predictions that set the blend."""
+    resolve_device(runtime.device)  # Refuse a missing GPU before the long fit on the CPU.
     rng = runtime.rng("ensemble")
     fold = folds(data, recipe.folds, rng)
     sequences, labels = data.sequences, data.labels
@@ -106,9 +111,6 @@ def _fit_networks(
     logits = np.zeros(len(data))
     if not recipe.widths:
         return (), logits
-    from cistrix.binding.ensemble.training import train_member
-    from cistrix.learn.device import resolve_device
-
     device = resolve_device(runtime.device)
     stage(f"Training {recipe.folds} networks")
     networks = []
@@ -135,14 +137,12 @@ def _blend(columns: NDArray[np.float64], labels: NDArray[np.bool_]) -> NDArray[n
     A weak prior draws the members' weights to a half, which keeps them finite when the classes
     separate. They stay positive, so a member that does worse than chance is not turned over.
     """
-    from scipy.optimize import minimize
-
     prior = np.array([0.5, 0.5, 0.0])
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         logits, excess = columns @ weights, weights - prior
         value = (np.logaddexp(0, logits) - labels * logits).sum() + excess @ excess / 2
-        return value, (sigmoid(logits) - labels) @ columns + excess
+        return value, (expit(logits) - labels) @ columns + excess
 
     bounds = [(0.05, None), (0.05, None), (None, None)]
     return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x

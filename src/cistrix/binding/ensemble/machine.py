@@ -6,6 +6,7 @@ from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -55,10 +56,6 @@ class FeatureKernel:
         return shares * np.float32(self._variance / max(shares @ self._squares, 1.0))
 
 
-def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.floating]:
-    return 0.5 + 0.5 * np.tanh(0.5 * logits)
-
-
 def fit_dual(
     kernels: Sequence[Kernel], labels: NDArray[np.bool_], used: NDArray[np.bool_]
 ) -> tuple[Floats, float, Doubles]:
@@ -72,7 +69,7 @@ def fit_dual(
     dual, direction, change, last = np.zeros((4, len(labels)))
     last_norm, gains = np.inf, []
     for _ in range(_MOST_STEPS):
-        gradient = (sigmoid(logits) - labels) * used + dual
+        gradient = (expit(logits) - labels) * used + dual
         single = gradient.astype(np.float32)
         image = np.full(len(labels), _INTERCEPT_VARIANCE * gradient.sum())
         for kernel in kernels:
@@ -100,7 +97,7 @@ def _line_minimum(
     """
     step, low, high = 0.0, -np.inf, np.inf
     for _ in range(_NEWTON_STEPS):
-        bound = sigmoid(logits + step * change)
+        bound = expit(logits + step * change)
         slope = (bound - labels) @ change + linear + step * quadratic
         move = -slope / ((bound * (1 - bound)) @ change**2 + quadratic)
         if abs(move) <= _TOLERANCE * abs(step):

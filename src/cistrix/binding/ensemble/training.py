@@ -1,4 +1,4 @@
-"""Train one network of the ensemble. This is the only module here that imports torch."""
+"""Train one network of the ensemble."""
 
 from pathlib import Path
 
