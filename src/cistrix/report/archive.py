@@ -125,7 +125,7 @@ def _axes(run: Archive) -> Markup:
 
 
 def _courses(archives: list[Archive]) -> Figures:
-    images = []
+    images: list[Markup] = []
     for column, title in zip(
         range(len(HISTORY)), ("Coverage", "Best fitness", "QD score"), strict=True
     ):

@@ -73,7 +73,7 @@ def best_cuts(peaks: NDArray[np.float32], background: NDArray[np.float32], fold:
         counts = np.bincount(bins.ravel(), minlength=motifs * _BINS).reshape(motifs, _BINS)
         return counts[:, ::-1].cumsum(axis=1)[:, -2::-1]
 
-    def fit(hits: NDArray[np.int64], n: int) -> NDArray[np.float64]:
+    def fit(hits: NDArray[np.number], n: int) -> NDArray[np.number]:
         share = np.clip(hits / n, 1e-12, 1 - 1e-12)
         return hits * np.log(share) + (n - hits) * np.log1p(-share)
 
@@ -172,7 +172,7 @@ class Contrast:
         }
 
     def _counted(
-        self, hits: Hits, amounts: NDArray[np.float32], width: int, caution: float
+        self, hits: Hits, amounts: NDArray[np.floating], width: int, caution: float
     ) -> Weights:
         """Centred log-odds of the sites to the composition of the peaks that hold them.
 

@@ -30,7 +30,7 @@ _WORD_WEIGHT = 2.5  # Gives a word's letters a probability of 0.8.
 _EXPLAINED = 0.6  # Nats per letter with which a motif accounts for a word.
 
 
-class ClimbingEmitter(EmitterBase):  # type: ignore[misc]
+class ClimbingEmitter(EmitterBase):
     """Follows the ``refined`` form of its own motifs for a few generations, then starts afresh.
 
     It goes on whether or not the archive takes them, so a weak start is not lost to a fitter

@@ -14,7 +14,7 @@ from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
 from cistrix.motifs.complexity import flag_motif
 from cistrix.motifs.discovery.archive import Archive
-from cistrix.motifs.discovery.contrast import Candidate, Contrast, best_cuts
+from cistrix.motifs.discovery.contrast import TOLERATED_FOLD, Candidate, Contrast, best_cuts
 from cistrix.motifs.discovery.options import DiscoveryOptions
 from cistrix.motifs.discovery.paper import run_protocol
 from cistrix.motifs.discovery.refit import refit
@@ -133,7 +133,9 @@ def _describe(motifs: list[Motif], log10_p: NDArray[np.float64], data: Labelled)
     sites = best_sites([replace(motif, sites=1e3) for motif in motifs], data.sequences)
     score, start = sites.score[data.labels], sites.start[data.labels]
     nats = np.float32(np.log(2))
-    threshold = best_cuts(score * nats, sites.score[~data.labels] * nats).threshold / nats
+    threshold = (
+        best_cuts(score * nats, sites.score[~data.labels] * nats, TOLERATED_FOLD).threshold / nats
+    )
     enriched = enrichment_test(sites.score, data.labels, threshold)
     present = score >= threshold
     lengths, widths = data.sequences.lengths[data.labels], [motif.width for motif in motifs]

@@ -82,7 +82,7 @@ class PaperFitness:
         return hits[:, without_window:] / np.float32(weights.shape[1])
 
 
-class ClippingEmitter(IsoLineEmitter):  # type: ignore[misc]
+class ClippingEmitter(IsoLineEmitter):
     """Iso+LineDD on probabilities, which are then clipped and renormalised."""
 
     def ask(self) -> Solutions:
@@ -97,7 +97,7 @@ def run_protocol(
     blank = np.zeros((1, WIDTH, 4), np.float32)
     usable = best_of_strands(blank, data.sequences, N_WEIGHT).score[:, 0] == 0
     count(
-        np.count_nonzero(data.labels & ~usable),
+        int((data.labels & ~usable).sum()),
         f"peaks not searched: they lack {WIDTH} bases in a row without N",
     )
     subset = folds(data, options.subsets, rng)

@@ -99,7 +99,7 @@ def _ascend(start: Weights, inside: NDArray[np.bool_], reach: float, contrast: C
         sample = samples[step % len(samples)]
         hits = best_of_strands(weights, sample, _OUTSIDE * inside)
         floor = _floor(hits.score[n:], reach)
-        slopes = _auroc_slopes(np.maximum(hits.score, floor), n, contrast.rng)
+        slopes = auroc_slopes(np.maximum(hits.score, floor), n, contrast.rng)
         slopes *= hits.score > floor
         gradient = hits.site_counts(sample, slopes, len(start))
         gradient -= _RIDGE * (weights - _PRIOR_SCALE * start)
@@ -117,21 +117,23 @@ def _floor(background: NDArray[np.float32], reach: float) -> NDArray[np.float32]
     return np.maximum(ascending[:, int((1 - reach) * (ascending.shape[1] - 1))], _OUTSIDE / 2)
 
 
-def _auroc_slopes(
+def auroc_slopes(
     scores: NDArray[np.float32], n: int, rng: np.random.Generator
 ) -> NDArray[np.float32]:
     """The gradient of the soft wins of the first ``n`` rows against random later ones."""
+    sides = np.split(scores / (2 * _TEMPERATURE), [n])
     slopes = np.zeros_like(scores)
-    others = len(scores) - n
-    pairs = min(n, others)
+    pairs = min(map(len, sides))
     for _ in range(_PAIRINGS):
-        peak = (rng.integers(n) + np.arange(pairs)) % n
-        other = n + (rng.integers(others) + np.arange(pairs)) % others
-        lead = np.tanh((scores[peak] - scores[other]) / (2 * _TEMPERATURE))
-        slope = (1 - lead * lead) * (n / pairs / (2 * _TEMPERATURE * _PAIRINGS))
-        slopes[peak] += slope
-        slopes[other] -= slope
-    return slopes
+        turns = [int(rng.integers(len(side))) for side in sides]
+        peaks, others = (np.roll(s, -turn, 0)[:pairs] for s, turn in zip(sides, turns, strict=True))
+        slope = 1 - np.square(np.tanh(peaks - others))
+        for side, turn in zip(np.split(slopes, [n]), turns, strict=True):
+            before_wrap = min(pairs, len(side) - turn)
+            side[turn : turn + pairs] += slope[:before_wrap]
+            side[: pairs - before_wrap] += slope[before_wrap:]
+    slopes[n:] *= -1
+    return slopes * (n / pairs / (2 * _TEMPERATURE * _PAIRINGS))
 
 
 def _calibrated(weights: Weights, contrast: Contrast) -> Weights:

@@ -35,7 +35,7 @@ _FAMILIES_TRIED = 16
 _RETRY_STEPS = 3
 _LEAST_FITNESS = 14.0  # Shuffled peaks reach about 4, and the vague words of real DNA about 12.
 _KEPT_FITNESS = 0.5
-_STRONG = 40.0
+_STRONG, _STRONG_PER_PEAK = 40.0, 0.025
 _SPARE = 4  # Candidates beyond those asked for, since some will not be significant.
 
 
@@ -46,7 +46,7 @@ def run_rounds(
     contrast = Contrast.of(data, rng, _SEARCHED_BASES)
     archives: list[Archive] = []
     found: list[Candidate] = []
-    while _worth_another_round(archives, found, options.motifs):
+    while _worth_another_round(archives, found, options.motifs, len(contrast.peaks)):
         problem = Problem(
             width=FRAME,
             descriptors=DESCRIPTORS,
@@ -69,11 +69,14 @@ def run_rounds(
     return archives, found
 
 
-def _worth_another_round(archives: list[Archive], found: list[Candidate], wanted: int) -> bool:
+def _worth_another_round(
+    archives: list[Archive], found: list[Candidate], wanted: int, peaks: int
+) -> bool:
     """Rounds that find only weak motifs are few, and more where strong ones were many."""
+    strong = max(_STRONG, _STRONG_PER_PEAK * peaks)
     unflagged = [motif for motif in found if not motif.flag]
-    patience = 2 + sum(motif.evidence >= 1.5 * _STRONG for motif in unflagged) // 2
-    weak = sum(archive.fitness[0] < _STRONG for archive in archives)
+    patience = 2 + sum(motif.evidence >= 1.5 * strong for motif in unflagged) // 2
+    weak = sum(archive.fitness[0] < strong for archive in archives)
     return len(unflagged) < wanted + _SPARE and weak < patience and len(archives) < wanted + 2
 
 
