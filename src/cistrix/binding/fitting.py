@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.baselines import choose_baselines, sample_classes
-from cistrix.binding.checkpoint_key import keyed_folder
 from cistrix.binding.contrastive.encoder import Encoder, load_encoder
 from cistrix.binding.filter_motifs import profile_filters
 from cistrix.binding.lengths import refuse_long
@@ -24,6 +23,7 @@ from cistrix.core.runtime import Runtime
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
 from cistrix.io.motif_reader import load_motifs
+from cistrix.learn.checkpoint_key import keyed_folder
 from cistrix.stats.seen import Fingerprint, fingerprint
 from cistrix.stats.splits import hold_out
 

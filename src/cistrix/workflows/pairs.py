@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from cistrix.binding.checkpoint_key import keyed_folder
 from cistrix.core.ledger import notice
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.io.genome import GenomeSource
 from cistrix.io.motif_reader import MotifSource
 from cistrix.io.table_writer import write_table
+from cistrix.learn.checkpoint_key import keyed_folder
 from cistrix.pairs.evaluation import PairEvaluation, cross_validate
 from cistrix.pairs.loading import PairSource, load_training_pairs
 from cistrix.pairs.model import PairModel, pair_trainer

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.binding.checkpoint_key import keyed_folder
 from cistrix.binding.contrastive.encoder import Encoder
 from cistrix.binding.lengths import refuse_long
 from cistrix.binding.network_options import FILTER_WIDTH, PretrainOptions
@@ -23,6 +22,7 @@ from cistrix.io.genome import GenomeSource
 from cistrix.io.inputs import load_sequences
 from cistrix.io.options import WindowOptions
 from cistrix.io.sources import SequenceSource, source_path
+from cistrix.learn.checkpoint_key import keyed_folder
 from cistrix.workflows.job import job
 from cistrix.workflows.resuming import resumable
 
