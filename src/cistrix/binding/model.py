@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from cistrix.binding.baselines import Baselines
 from cistrix.binding.filter_motifs import FilterProfile
@@ -20,6 +20,7 @@ from cistrix.dna.motif import Motif
 from cistrix.dna.sequences import N, Sequences, offsets_of
 from cistrix.io.sources import batch_slices
 from cistrix.io.store import read_store, write_store
+from cistrix.stats.log_odds import probability
 from cistrix.stats.seen import Fingerprint
 
 _STEM, _KIND, _VERSION = "model", "binding model", 1
@@ -128,11 +129,6 @@ def _scorer_type(method: Method) -> type[Scorer]:
     from cistrix.binding.network import NetworkScorer
 
     return NetworkScorer
-
-
-def probability(logits: ArrayLike) -> NDArray[np.float64]:
-    """The logistic function, in double precision so that confident calls keep their order."""
-    return np.exp(-np.logaddexp(0, -np.asarray(logits, np.float64)))
 
 
 def is_blank(sequences: Sequences) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.binding.model import BindingModel, is_blank, pad, probability
+from cistrix.binding.model import BindingModel, is_blank, pad
 from cistrix.binding.scorer import OneLayer
 from cistrix.core.progress import track
 from cistrix.core.runtime import Runtime
@@ -13,6 +13,7 @@ from cistrix.core.threads import map_threads
 from cistrix.dna.sequences import N, Sequences
 from cistrix.io.sources import batch_slices
 from cistrix.kernels.mutagenesis import MutantScanner
+from cistrix.stats.log_odds import probability
 
 _SUBSTITUTIONS = ~np.eye(5, 4, dtype=bool)
 _BASES_IN_CACHE = 2500

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.binding.model import BindingModel, probability
+from cistrix.binding.model import BindingModel
 from cistrix.core.runtime import Runtime
 from cistrix.dna.labelled import BackgroundKind, Labelled
+from cistrix.stats.log_odds import probability
 from cistrix.stats.metrics import auprc, auroc, auroc_interval, classification_metrics
 from cistrix.stats.seen import Seen, seen_before
 

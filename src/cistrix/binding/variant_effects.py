@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.alleles import AlleleCheck, Edit, Haplotypes
-from cistrix.binding.model import BindingModel, ModelSource, load_model, probability
+from cistrix.binding.model import BindingModel, ModelSource, load_model
 from cistrix.binding.motif_changes import MotifChanges
 from cistrix.binding.options import VariantOptions
 from cistrix.core.errors import InputError
@@ -22,6 +22,7 @@ from cistrix.io.genome import GenomeSource, open_genome
 from cistrix.io.motif_reader import load_motifs
 from cistrix.io.sources import BATCH_BASES, source_path
 from cistrix.io.variant_reader import Variants, VariantSource, stream_variants
+from cistrix.stats.log_odds import probability
 
 if TYPE_CHECKING:
     import pandas as pd

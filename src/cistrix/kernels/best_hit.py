@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cistrix.core.threads import spread
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, splat, store, where
+from cistrix.kernels.memory import from_cache_line
 
 LANES = 16
 _STEP = 3
@@ -86,9 +87,7 @@ def _tables(weights: NDArray[np.float32], widths: NDArray[np.int32]) -> NDArray[
     filters, width, _ = weights.shape
     blocks, steps = len(widths) // LANES, (width + _STEP - 1) // _STEP
     size = blocks * steps * _ROWS * LANES
-    memory = np.empty(size + LANES, np.float32)
-    skip = (-np.int64(memory.ctypes.data) % 64) // 4
-    tables = memory[skip : skip + size]
+    tables = from_cache_line(np.empty(size + LANES, np.float32))[:size]
     columns = np.empty((_STEP, 5, LANES), np.float32)
     row = 0
     for block in range(blocks):

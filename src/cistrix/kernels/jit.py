@@ -12,8 +12,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Numba would cache beside the source, which may be read-only. The variable also serves the
 # libraries that compile with Numba, and survives Numba reloading its configuration.
-if not numba.config.CACHE_DIR:
-    numba.config.CACHE_DIR = os.environ["NUMBA_CACHE_DIR"] = str(cache_dir("numba"))
+_config: Any = numba.config
+if not _config.CACHE_DIR:
+    _config.CACHE_DIR = os.environ["NUMBA_CACHE_DIR"] = str(cache_dir("numba"))
 
 
 def kernel(function: F) -> F:

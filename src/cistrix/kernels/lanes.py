@@ -11,9 +11,12 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+# Numba annotates an intrinsic with its definition's arguments, which are not those of a call.
+intrinsic: Any = extending.intrinsic
 
 
 class Lanes(types.Type):

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from cistrix.core.threads import map_threads
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import convert, load, popcount, splat, store, where
+from cistrix.kernels.memory import from_cache_line
 
 Codes = NDArray[np.uint8]
 Words = NDArray[np.int64]
@@ -60,8 +61,7 @@ def _strip(
     limbs = 2
     for lane in range(used):
         limbs = max(limbs, (lengths[first + lane] + LIMB - 1) // LIMB)
-    memory = np.zeros(6 * limbs * _LANES + 8, np.int64)
-    aligned = memory[(-np.int64(memory.ctypes.data) % 64) // 8 :]
+    aligned = from_cache_line(np.zeros(6 * limbs * _LANES + 8, np.int64))
     row, masks = aligned[: limbs * _LANES], aligned[limbs * _LANES :]
     for lane in range(used):
         for p in range(lengths[first + lane]):

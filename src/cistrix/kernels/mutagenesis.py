@@ -4,14 +4,13 @@ A substitution changes only the windows that cover it, each by the difference of
 best of all other windows comes from running maxima from the left and from the right.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.kernels.best_hit import LANES
 from cistrix.kernels.jit import kernel
 from cistrix.kernels.lanes import load, maximum, splat, store
+from cistrix.kernels.memory import aligned
 
 _N = 4
 _REPLACEMENTS = [[1, 2, 3, 0], [0, 2, 3, 1], [0, 1, 3, 2], [0, 1, 2, 3], [0, 1, 2, 3]]
@@ -27,7 +26,7 @@ class MutantScanner:
         padded[: self._filters] = weights
         by_block = padded.reshape(-1, LANES, width, 5).transpose(0, 2, 3, 1)
         gains = by_block[:, ::-1, _REPLACEMENTS] - by_block[:, ::-1, :, None]
-        self._weights, self._gains = _aligned(by_block.shape), _aligned(gains.swapaxes(1, 2).shape)
+        self._weights, self._gains = aligned(by_block.shape), aligned(gains.swapaxes(1, 2).shape)
         self._weights[:], self._gains[:] = by_block, gains.swapaxes(1, 2)
 
     def best_hits(
@@ -40,19 +39,11 @@ class MutantScanner:
         """
         bases = codes[offsets[0] : offsets[-1]]
         mutants = 3 * len(bases) + np.count_nonzero(bases == _N)
-        best = _aligned((int(mutants), len(self._weights) * LANES))
-        scratch = _aligned((3, int(np.diff(offsets).max(initial=0)) + 1, LANES))
+        best = aligned((int(mutants), len(self._weights) * LANES))
+        scratch = aligned((3, int(np.diff(offsets).max(initial=0)) + 1, LANES))
         codes, offsets = np.ascontiguousarray(codes), np.ascontiguousarray(offsets)
         _mutate(codes, offsets, self._weights, self._gains, scratch, best)
         return best[:, : self._filters]
-
-
-def _aligned(shape: tuple[int, ...]) -> NDArray[np.float32]:
-    """An empty array whose vectors do not straddle cache lines."""
-    size = math.prod(shape)
-    memory = np.empty(size + LANES, np.float32)
-    skip = -memory.ctypes.data % 64 // 4
-    return memory[skip : skip + size].reshape(shape)
 
 
 @kernel

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, maximum, splat, store, where
-from cistrix.kernels.strided import LANES, Floats, aligned
+from cistrix.kernels.memory import aligned
+from cistrix.kernels.strided import LANES, Floats
 
 
 def moments(values: Floats) -> NDArray[np.float64]:

@@ -4,26 +4,18 @@ Channels come in multiples of 64, which are handled as one SIMD value. Each call
 thread: the caller gives each thread some regions, which then stay in that core's cache.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, splat, store
+from cistrix.kernels.memory import aligned
 
 LANES = 64
 STRIDE = 4
 _WORDS = 5**STRIDE
 
 Floats = NDArray[np.float32]
-
-
-def aligned(shape: tuple[int, ...]) -> Floats:
-    """An empty array that starts a cache line, so that no vector straddles two."""
-    memory = np.empty(math.prod(shape) + 16, np.float32)
-    skip = -memory.ctypes.data % 64 // 4
-    return memory[skip : skip + math.prod(shape)].reshape(shape)
 
 
 def word_table(weights: Floats) -> Floats:

@@ -3,17 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.kernels.jit import inline, kernel
+from cistrix.kernels.jit import kernel
+from cistrix.kernels.splitmix import mix
 
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _INVERSE = pow(_MULTIPLIER, -1, 2**64)
-
-
-@inline
-def _mix(value: np.uint64) -> np.uint64:
-    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return value ^ (value >> np.uint64(31))
 
 
 @kernel
@@ -47,7 +41,7 @@ def word_hashes(
             reverse += np.uint64(4 - codes[p]) * power
             run, power = run + 1, power * np.uint64(_MULTIPLIER)
             if run == length:
-                hashes[found], rows[found] = _mix(min(forward, reverse)), row
+                hashes[found], rows[found] = mix(min(forward, reverse)), row
                 found += 1
     return hashes[:found], rows[:found]
 
@@ -62,7 +56,7 @@ def sequence_hashes(codes: NDArray[np.uint8], offsets: NDArray[np.int64]) -> NDA
             base, other = codes[offsets[row] + k], codes[offsets[row + 1] - 1 - k]
             forward = forward * np.uint64(_MULTIPLIER) + np.uint64(base + 1)
             reverse = reverse * np.uint64(_MULTIPLIER) + np.uint64(5 if other > 3 else 4 - other)
-        hashes[row] = _mix(min(forward, reverse))
+        hashes[row] = mix(min(forward, reverse))
     return hashes
 
 
@@ -79,7 +73,7 @@ def join_equal(
         size *= 2
     table = np.full(size, -1, np.int32)
     for i in range(len(keys)):
-        slot = np.int64(_mix(keys[i]) & np.uint64(size - 1))
+        slot = np.int64(mix(keys[i]) & np.uint64(size - 1))
         while table[slot] >= 0 and keys[table[slot]] != keys[i]:
             slot = (slot + 1) & (size - 1)
         if table[slot] < 0:

@@ -10,6 +10,7 @@ from cistrix.dna.hits import Hits
 from cistrix.dna.motif import Motif
 from cistrix.dna.sequences import COMPLEMENT, Sequences, offsets_of
 from cistrix.kernels import scan
+from cistrix.kernels.memory import aligned
 from cistrix.motifs.null_scores import null_scores
 
 _HITS_PER_BLOCK = 2**15
@@ -41,7 +42,7 @@ class Scanner:
         losses = _both_strands(null.losses, null.first)
         budgets = np.repeat(null.budgets, 2)
         banks, first_step = _fill_banks(widths, budgets >= 0)
-        tables = _aligned_bytes(first_step[-1] * scan.STEP_BYTES)
+        tables = aligned((first_step[-1] * scan.STEP_BYTES,), np.uint8)
         self._filter = (losses, self._first, budgets, banks, first_step, tables)
         scan.fill_tables(*self._filter)
 
@@ -91,9 +92,3 @@ def _fill_banks(
     banks = np.full((-(-len(chosen) // scan.BANK), scan.BANK), -1)
     banks.flat[: len(chosen)] = chosen[np.argsort(-widths[chosen], kind="stable")]
     return banks, offsets_of((widths[banks[:, 0]] + 6) // 4)
-
-
-def _aligned_bytes(size: int) -> NDArray[np.uint8]:
-    """Table rows that straddle two cache lines would take twice as long to load."""
-    memory = np.empty(size + 64, np.uint8)
-    return memory[-memory.ctypes.data % 64 :][:size]

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from cistrix.kernels.word_counts import word_counts
-from cistrix.pairs.logistic import Vector, fit_by_evidence, sigmoid
+from cistrix.pairs.logistic import Vector, fit_by_evidence
 from cistrix.pairs.pairs import Pairs, Rows
 from cistrix.pairs.terms import DISTANCE_TERMS, distance_design, fit_terms, scaling_of, standardise
+from cistrix.stats.log_odds import probability
 
 Baseline = Callable[[Rows, Rows], Vector]
 """From training rows and test rows to the test rows' probabilities."""
@@ -30,7 +31,7 @@ def _distance(pairs: Pairs) -> Baseline:
         design = distance_design(standardise(distances, scaling_of(distances[train]))[:, 0])
         counts = pairs.take(train).contact_weights()
         fit = fit_terms(design[train], DISTANCE_TERMS, pairs.labels[train], counts)
-        return sigmoid(fit.logits(design[test]))
+        return probability(fit.logits(design[test]))
 
     return score
 
@@ -70,6 +71,8 @@ def _words(pairs: Pairs) -> Baseline:
             np.full(columns, _WORD_PENALTY),
             np.zeros(columns, np.int64),
         )
-        return sigmoid(fit.logits(standardise(shares[sides[test]].reshape(len(test), -1), scaling)))
+        return probability(
+            fit.logits(standardise(shares[sides[test]].reshape(len(test), -1), scaling))
+        )
 
     return score

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from cistrix.core.threads import map_threads
 from cistrix.kernels import pooling, strided
+from cistrix.kernels.memory import aligned
 from cistrix.kernels.strided import LANES, STRIDE, Floats
 
 WIDTH = 24
@@ -83,7 +84,7 @@ def convolve_features(groups: list[Tensor], layer: nn.Conv1d) -> list[Tensor]:
 
 
 def _product(left: Floats, right: Floats) -> Floats:
-    return np.matmul(left, right, strided.aligned((*left.shape[:2], right.shape[2])))
+    return np.matmul(left, right, aligned((*left.shape[:2], right.shape[2])))
 
 
 def _filter(values: Floats, filters: Floats) -> tuple[Floats, Floats]:

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from cistrix.stats.log_odds import probability
+
 Vector = NDArray[np.float64]
 
 _NEWTON_STEPS = 50
 _EVIDENCE_ROUNDS = 6
 _TOLERANCE = 1e-4
-
-
-def sigmoid(logits: NDArray[np.floating]) -> Vector:
-    return np.exp(-np.logaddexp(0, -np.asarray(logits, np.float64)))
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ def fit_logistic(
     penalties = np.r_[1e-6, penalties]
     weights = np.zeros(len(penalties)) if start is None else start
     for _ in range(_NEWTON_STEPS):
-        chance = sigmoid(design @ weights)
+        chance = probability(design @ weights)
         scaled = design * np.sqrt(counts * chance * (1 - chance))[:, None]
         covariance = np.linalg.inv(scaled.T @ scaled + np.diag(penalties))
         step = covariance @ (design.T @ (counts * (labels - chance)) - penalties * weights)
@@ -76,6 +74,6 @@ def calibrating_shift(logits: Vector, labels: NDArray[np.bool_]) -> float:
     """What to add to the logits so that the mean probability is the share of positives."""
     shift = 0.0
     for _ in range(_NEWTON_STEPS):
-        chance = sigmoid(logits + shift)
+        chance = probability(logits + shift)
         shift += np.clip((labels - chance).sum() / ((chance * (1 - chance)).sum() + 1e-9), -1, 1)
     return float(shift)

@@ -16,10 +16,11 @@ from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
 from cistrix.io.motif_reader import MotifSource, load_motifs
 from cistrix.io.store import read_store, write_store
-from cistrix.pairs.logistic import Vector, sigmoid
+from cistrix.pairs.logistic import Vector
 from cistrix.pairs.motif_model import MotifScorer, MotifTrainer
 from cistrix.pairs.options import PairOptions, Split
 from cistrix.pairs.pairs import Pairs, Rows
+from cistrix.stats.log_odds import probability
 
 _KIND, _VERSION = "pair model", 1
 
@@ -72,7 +73,7 @@ class PairModel:
                 remedy="Name the sequences chrom:start-end, or give a table and --genome.",
             )
         with one_blas_thread():
-            return sigmoid(self.scorer.logits(pairs, device)) if len(pairs) else np.empty(0)
+            return probability(self.scorer.logits(pairs, device)) if len(pairs) else np.empty(0)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write ``model.json`` and ``model.safetensors``."""

@@ -13,7 +13,7 @@ from cistrix.core.ledger import notice
 from cistrix.core.progress import stage
 from cistrix.dna.motif import Motif
 from cistrix.pairs.features import COMPOSITION, ORIENTATIONS, composition, motif_terms
-from cistrix.pairs.logistic import Fit, Vector, calibrating_shift, sigmoid
+from cistrix.pairs.logistic import Fit, Vector, calibrating_shift
 from cistrix.pairs.options import PairOptions
 from cistrix.pairs.pairs import Pairs, Rows
 from cistrix.pairs.terms import (
@@ -26,6 +26,7 @@ from cistrix.pairs.terms import (
     standardise,
     terms_of_motif,
 )
+from cistrix.stats.log_odds import probability
 
 SCREENED_PER_CLASS = 2000
 """The whole bank is scored on at most this many positives and negatives."""
@@ -175,7 +176,7 @@ def _score_tests(
     Pairs share regions, which widens the null. As in genomic control, the median column is
     taken to be null and sets the scale.
     """
-    chance = sigmoid(fit.logits(design))
+    chance = probability(fit.logits(design))
     variance = counts * chance * (1 - chance)
     present = np.column_stack([np.ones(len(design)), design])
     residual = counts * (labels - chance)

@@ -17,7 +17,8 @@ def _tallies(labels: ArrayLike, scores: ArrayLike) -> Curve:
     distinct, level = np.unique(scores, return_inverse=True)
     if np.isnan(distinct[-1]):
         raise ValueError("a score is NaN")
-    return np.bincount(level, ~bound)[::-1], np.bincount(level, bound)[::-1]
+    false, true = (np.bincount(level, side)[::-1].astype(np.float64) for side in (~bound, bound))
+    return false, true
 
 
 def auroc(labels: ArrayLike, scores: ArrayLike) -> float:

@@ -48,8 +48,8 @@ def simulate_files(folder: Path, runtime: Runtime) -> None:
         _write(folder / name, [("name", "sequence", "label"), *rows])
     columns = ("#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO")
     _write(folder / "variants.vcf", [("##fileformat=VCFv4.2",), columns, *_variants(genome[-1])])
-    columns = ("chrom1", "start1", "end1", "chrom2", "start2", "end2", "label")
-    _write(folder / "loops.tsv", [columns, *(row for c in genome for row in _loops(c))])
+    anchors = ("chrom1", "start1", "end1", "chrom2", "start2", "end2", "label")
+    _write(folder / "loops.tsv", [anchors, *(row for c in genome for row in _loops(c))])
 
 
 Row = tuple[object, ...]
