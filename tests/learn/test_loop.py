@@ -158,4 +158,4 @@ def test_graphs_replay_what_eager_steps_do():
     schedule = replace(SCHEDULE, batch=20, anneal=True, clip=1.0)
     graphed, _ = fit(schedule, "cuda", dropout=0)
     assert_same(graphed, fit(schedule, "cuda", dropout=0, graphs=False)[0])
-    assert score(graphed) > -0.5
+    assert score(graphed).item() == pytest.approx(score(fit(schedule, dropout=0)[0]).item(), 1e-3)

@@ -8,7 +8,7 @@ from torch import Tensor
 from cistrix.kernels.lcs import LIMB
 
 _LIMB = tl.constexpr(LIMB)
-_TEXTS, _PATTERNS, _WARPS, _UNROLL = 16, 64, 4, 4
+_TEXTS, _PATTERNS, _WARPS, _UNROLL = 8, 32, 4, 4
 _PADDING = tl.constexpr(5)  # The code past a sequence's end, which matches nothing.
 
 
@@ -108,7 +108,7 @@ def gpu_lcs_similarity(
         num_warps=1,
     )  # fmt: skip
     # Longer rows need more registers, so a thread takes fewer pairs.
-    height, unroll = (_TEXTS, _UNROLL) if limbs <= 4 else (2, 1)
+    height, unroll = (_TEXTS, _UNROLL) if limbs <= 4 else (4, 1)
     _compare[size // height, size // _PATTERNS](
         masks, texts, lengths, similarity, n, longest, limbs, size, height, _PATTERNS, unroll,
         num_warps=_WARPS,
