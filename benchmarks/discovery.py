@@ -112,9 +112,9 @@ def nulls(data: Path, sets: int) -> Iterator[Row]:
 
 def planted(data: Path, sets: int) -> Iterator[Row]:
     """JASPAR motifs, each written into 5% of 2,000 shuffled peaks."""
-    known = {motif.name: motif for motif in load_motifs("jaspar")}
+    known = {motif.id.partition(".")[0]: motif for motif in load_motifs("jaspar")}
     peaks = load_sequences(data / "discovery/mixture/peaks.fa.gz")
-    for name in ("CTCF", "HNF4A", "TP53", "FOXA1", "CEBPA", "SP1"):
+    for name in ("MA0139", "MA1930", "MA0114", "MA0106", "MA0148", "MA0102", "MA0079"):
         motif, found = known[name], 0
         for seed in range(sets):
             rng = np.random.default_rng(seed)
@@ -126,7 +126,7 @@ def planted(data: Path, sets: int) -> Iterator[Row]:
                 ]
             first = search(Sequences.from_matrix(matrix), seed)[0].families[0]
             found += first.significant and motif_similarity(motif, [first.motif])[0] >= SAME_FAMILY
-        yield [name, motif.width, float(motif.information().sum()), sets, int(found)]
+        yield [motif.name, motif.width, float(motif.information().sum()), sets, int(found)]
 
 
 def processes(data: Path, streme: str | None, work: Path, large: bool) -> Iterator[Row]:
