@@ -55,7 +55,7 @@ def test_force_replaces_only_what_cistrix_wrote(tmp_path):
 def test_force_does_not_overwrite_a_file_of_the_users(tmp_path, name):
     write(tmp_path, {"a": "1"})
     (tmp_path / "report.html").write_text("mine")
-    with pytest.raises(InputError, match="cistrix did not write it"):
+    with pytest.raises(InputError, match="is in the way"):
         write(tmp_path, {name: "2"}, force=True)
     assert contents(tmp_path) == {"a": "1", "report.html": "mine"}
 

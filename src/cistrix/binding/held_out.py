@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cistrix.binding.fitting import fit_model
 from cistrix.binding.model import BindingModel
 from cistrix.binding.options import TrainOptions
-from cistrix.binding.performance import ENOUGH_POSITIVES, Performance, score_model
+from cistrix.binding.performance import ENOUGH_ROWS, Performance, score_model, smaller_class
 from cistrix.core.ledger import notice
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
@@ -41,8 +41,8 @@ def fit_and_score(
 ) -> Scored:
     """Train on one side of a split and score on the other.
 
-    If the test side has fewer than 50 bound rows, all rows are cross-validated instead, and the
-    model returned is trained on all of them.
+    If the test side has fewer than 50 rows of a class, all rows are cross-validated instead, and
+    the model returned is trained on all of them.
 
     Args:
         split: The test split, if it was made earlier.
@@ -50,13 +50,13 @@ def fit_and_score(
             seen most rows of any fold, so cross-validation takes the options' database.
     """
     split = split or split_test(data, runtime.rng("test split"))
-    positives = int(data.labels[split.test].sum())
-    if positives >= ENOUGH_POSITIVES:
+    fewest = smaller_class(data.labels[split.test])
+    if fewest >= ENOUGH_ROWS:
         model = fit_model(data.take(split.train), options, runtime, checkpoint, motifs=motifs)
         performance = score_model(model, data.take(split.test), runtime, split.description)
     else:
         notice(
-            f"A test split would hold only {positives} bound rows, so the model is "
+            f"A test split would hold only {fewest} rows of one class, so the model is "
             "cross-validated instead, and its score is underpowered."
         )
         performance = _cross_validate(data, options, runtime, checkpoint)

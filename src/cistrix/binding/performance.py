@@ -13,7 +13,12 @@ from cistrix.stats.log_odds import probability
 from cistrix.stats.metrics import auprc, auroc, auroc_interval, classification_metrics
 from cistrix.stats.seen import Seen, seen_before
 
-ENOUGH_POSITIVES = 50
+ENOUGH_ROWS = 50
+
+
+def smaller_class(labels: NDArray[np.bool_]) -> int:
+    """The rows of the rarer class, on which the precision of a score depends."""
+    return int(min(labels.sum(), (~labels).sum()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +39,7 @@ class Performance:
 
     @property
     def underpowered(self) -> bool:
-        return self.cross_validated or int(self.labels.sum()) < ENOUGH_POSITIVES
+        return self.cross_validated or smaller_class(self.labels) < ENOUGH_ROWS
 
     def metrics(self) -> dict[str, Any]:
         """The content of ``metrics.json``, and the output of ``evaluate``."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cistrix.binding.lengths import checked_lengths
 from cistrix.binding.model import ModelSource, load_model
-from cistrix.binding.performance import ENOUGH_POSITIVES, score_model
+from cistrix.binding.performance import ENOUGH_ROWS, score_model
 from cistrix.core.ledger import notice
 from cistrix.core.progress import track
 from cistrix.core.runtime import Runtime
@@ -68,12 +68,12 @@ def evaluate(
     """Score a model on a labelled table, or on peaks and a background drawn for them.
 
     Returns `accuracy, precision, recall, f1, auroc, auprc` and `auroc_interval`; the `baselines`;
-    how many rows were `seen_in_training`; and the scores `without_seen` rows. A default
-    `windows.width` stands for the model's own.
+    how many rows were `seen_in_training`; and the scores `without_seen` rows. Peaks are cut to the
+    model's window unless `windows` is given a width.
     """
     runtime.apply()
     model = load_model(model)
-    if windows.width == WindowOptions.width:
+    if not windows.has_width:
         windows = replace(windows, width=model.window)
     labelled = load_labelled(data, genome=genome, windows=windows, runtime=runtime)
     [_] = checked_lengths(model, [labelled.sequences], source_path(data))
@@ -85,7 +85,7 @@ def evaluate(
             "share a stretch with it; without_seen gives the scores without them."
         )
     if performance.underpowered:
-        notice(f"With fewer than {ENOUGH_POSITIVES} bound rows, the scores are underpowered.")
+        notice(f"With fewer than {ENOUGH_ROWS} rows in a class, the scores are underpowered.")
     if {model.background, labelled.background} == {"genomic", "shuffled"}:
         notice(
             f"The model was trained against a {model.background} background, "

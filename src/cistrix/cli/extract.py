@@ -23,13 +23,12 @@ def extract(
     runtime: RuntimeOptions = Runtime(),
 ) -> None:
     """Write the window around each peak as FASTA, in input order."""
-    from cistrix.io.output import STANDARD_OUTPUT
     from cistrix.workflows.extract import extract
 
     extract(
         peaks,
         genome=genome,
-        output=output or STANDARD_OUTPUT,
+        output=output or "-",
         background_output=background_output,
         windows=windows,
         runtime=runtime,

@@ -95,8 +95,9 @@ def _write_manifest(folder: Path, files: list[str]) -> None:
         partial.write_text(json.dumps(files), encoding="utf-8")
 
 
-def _own_files(folder: Path) -> list[str]:
-    """The files in the manifest, less any that lie outside the folder."""
+def own_files(folder: Path) -> list[str]:
+    """The files of the earlier result in a folder: those in its manifest that lie inside it."""
+    folder = folder.resolve()
     try:
         names = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         return [name for name in names if (folder / name).resolve().is_relative_to(folder)]
@@ -105,13 +106,13 @@ def _own_files(folder: Path) -> list[str]:
 
 
 def _replace_files(staging: Path, folder: Path, files: list[str]) -> None:
-    earlier = _own_files(folder)
+    earlier = own_files(folder)
     for name in files:
         target = folder / name
         blocked = [p for p in target.parents if p.is_file()]
         if blocked or target.is_dir() or (name not in earlier and os.path.lexists(target)):
             raise InputError(
-                "is in the way, and cistrix did not write it",
+                "is in the way, and no earlier result in this folder wrote it",
                 path=blocked[0] if blocked else target,
                 remedy="Move it, or name another output folder.",
             )

@@ -3,11 +3,13 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from cistrix.core.errors import InputError
 
 logger = logging.getLogger("cistrix")
 
@@ -19,15 +21,17 @@ class Ledger:
     notices: list[str] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     inputs: list[Path] = field(default_factory=list)
+    replaced: frozenset[Path] = frozenset()
+    """The files that the job's output will replace, and so that it may not read."""
 
 
 _open: ContextVar[tuple[Ledger, ...]] = ContextVar("ledgers", default=())
 
 
 @contextmanager
-def recording() -> Iterator[Ledger]:
+def recording(replaced: Iterable[Path] = ()) -> Iterator[Ledger]:
     """Collect the notices, counts and inputs of the enclosed code. Recordings may nest."""
-    ledger = Ledger()
+    ledger = Ledger(replaced=frozenset(path.resolve() for path in replaced))
     token = _open.set((*_open.get(), ledger))
     try:
         yield ledger
@@ -56,5 +60,8 @@ def count(number: int, what: str) -> None:
 def used(path: str | os.PathLike[str]) -> None:
     """Note an input file, so that its checksum is recorded."""
     for ledger in _open.get():
+        if Path(path).resolve() in ledger.replaced:
+            cause = "is an input, but would be replaced along with its folder's earlier result"
+            raise InputError(cause, path=path, remedy="Name another output folder.")
         if Path(path) not in ledger.inputs:
             ledger.inputs.append(Path(path))

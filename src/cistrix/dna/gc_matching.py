@@ -39,7 +39,12 @@ def report_mismatch(peaks: Sequences, others: Sequences, advice: str = "") -> No
     gc, other_gc = peaks.gc().mean(), others.gc().mean()
     if abs(gc - other_gc) > _NOTABLE_GC:
         ledger.notice(f"The peaks are {gc:.0%} GC and their background {other_gc:.0%}.{advice}")
-    length, other_length = peaks.lengths.mean(), others.lengths.mean()
+    report_lengths(peaks.lengths, others.lengths)
+
+
+def report_lengths(peaks: NDArray[np.int64], others: NDArray[np.int64]) -> None:
+    """Give notice if one class is the longer, since it then has the better best sites too."""
+    length, other_length = peaks.mean(), others.mean()
     if abs(length - other_length) > _NOTABLE_LENGTH * length:
         ledger.notice(
             f"The peaks average {length:.0f} bases and their background {other_length:.0f}, which "

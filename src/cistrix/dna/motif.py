@@ -19,6 +19,8 @@ class Motif:
     probabilities: NDArray[np.float64]
     sites: float = 20.0
     """How many sites the matrix was counted from."""
+    e_value: float = 0.0
+    """For MEME files: a discovered motif's corrected p-value, and else 0, as is their custom."""
 
     def __repr__(self) -> str:
         return f"<Motif {self.id} {self.name} {self.consensus}>"

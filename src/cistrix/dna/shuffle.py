@@ -5,6 +5,7 @@ import numpy as np
 from cistrix.core.threads import spread
 from cistrix.dna.sequences import Sequences
 from cistrix.kernels.shuffle import shuffle_dinucleotides
+from cistrix.kernels.words import sequence_hashes
 
 
 def dinucleotide_shuffle(sequences: Sequences, rng: np.random.Generator) -> Sequences:
@@ -13,8 +14,9 @@ def dinucleotide_shuffle(sequences: Sequences, rng: np.random.Generator) -> Sequ
     N counts as a fifth base. A shuffle is named NAME_shuf and keeps its sequence's coordinates,
     so that a split by chromosome leaves the two together.
     """
-    seeds = rng.integers(0, 2**64, len(sequences), np.uint64)
     codes, offsets = sequences.codes, sequences.offsets
+    # A shuffle has its sequence's counts: with the same seed, it would be shuffled into itself.
+    seeds = rng.integers(0, 2**64, len(sequences), np.uint64) ^ sequence_hashes(codes, offsets)
     shuffled = np.empty_like(codes)
 
     def shuffle(low: int, high: int) -> None:

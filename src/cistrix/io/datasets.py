@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
-from cistrix.dna.gc_matching import report_mismatch, thin_to_gc
+from cistrix.dna.gc_matching import report_lengths, report_mismatch, thin_to_gc
 from cistrix.dna.labelled import BackgroundKind, Labelled
 from cistrix.dna.sequences import Sequences
 from cistrix.io import table_values
@@ -68,7 +68,7 @@ def open_peaks(
     if isinstance(peaks, SequencePeaks):
         if genome is not None and batch.label_cells is None:
             peaks.place(open_genome(genome))
-        if windows.width != WindowOptions.width and (peaks.lengths > windows.width).any():
+        if windows.has_width and (peaks.lengths > windows.width).any():
             ledger.notice("Sequences are used whole; --crop would cut them to the window width.")
     return peaks, batch
 
@@ -147,7 +147,9 @@ def _labelled_rows(
     kept = [strongest(peaks, members, options.max_peaks, noun) for noun, members in classes.items()]
     rows = np.sort(np.concatenate(kept))
     sequences = peaks.cut(rows)
-    return Labelled(sequences, labels[rows], _origins(sequences.names.tolist()))
+    data = Labelled(sequences, labels[rows], _origins(sequences.names.tolist()))
+    report_lengths(sequences.lengths[data.labels], sequences.lengths[~data.labels])
+    return data
 
 
 def _origins(names: list[str]) -> NDArray[np.int64]:

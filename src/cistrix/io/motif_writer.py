@@ -54,8 +54,8 @@ def _count(value: float) -> str:
 
 def _meme(motif: Motif) -> Iterator[str]:
     yield f"MOTIF {' '.join(_names(motif))}"
-    sites = max(1, round(motif.sites))
-    yield f"letter-probability matrix: alength= 4 w= {motif.width} nsites= {sites} E= 0"
+    evidence = f"nsites= {max(1, round(motif.sites))} E= {motif.e_value:.3g}"
+    yield f"letter-probability matrix: alength= 4 w= {motif.width} {evidence}"
     for row in motif.probabilities:
         yield " ".join(f"{value:.6f}" for value in row)
     yield ""

@@ -7,11 +7,15 @@ from cistrix.core.errors import InputError
 from cistrix.io.limits import MAX_WIDTH
 
 
+class _Unchosen(int):
+    """A default that can be told from the same number given by the user."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class WindowOptions:
     """Which peaks are used, how they are cut, and what they are compared with."""
 
-    width: int = 101
+    width: int = _Unchosen(101)
     """Bases in the window cut around each summit of a BED or narrowPeak file."""
 
     crop: bool = False
@@ -28,6 +32,11 @@ class WindowOptions:
 
     match_gc: bool = False
     """Thin --background until its GC content is distributed like that of the peaks."""
+
+    @property
+    def has_width(self) -> bool:
+        """Whether the width was given."""
+        return not isinstance(self.width, _Unchosen)
 
     def __post_init__(self) -> None:
         if not 1 <= self.width <= MAX_WIDTH:

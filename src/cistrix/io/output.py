@@ -14,13 +14,13 @@ from cistrix.core.atomic import atomic_file
 from cistrix.core.errors import InputError
 from cistrix.io.text import FilePath
 
-STANDARD_OUTPUT = Path("/dev/stdout")
+STANDARD_OUTPUT = (Path("-"), Path("/dev/stdout"))
 
 
 @contextmanager
 def open_output(path: FilePath | None) -> Iterator[TextIO]:
     """Open UTF-8 text for writing: standard output if `path` is None, gzip if it ends in .gz."""
-    if path is None or Path(path) == STANDARD_OUTPUT:
+    if path is None or Path(path) in STANDARD_OUTPUT:
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
@@ -35,7 +35,7 @@ def refuse_overwriting(outputs: Iterable[FilePath | None], inputs: Iterable[obje
     for path in (Path(path) for path in outputs if path is not None):
         if (
             path.resolve() in taken
-            and path != STANDARD_OUTPUT
+            and path not in STANDARD_OUTPUT
             and (path.is_file() or not path.exists())
         ):
             raise InputError(

@@ -122,6 +122,8 @@ def _refuse_other_formats(head: str, path: Path) -> None:
     kind = next((kind for sign, kind in signs.items() if head.startswith(sign)), None)
     if head.startswith("@") and "\n+" in head:
         kind = "FASTQ"
+    if head.startswith("motif_id\tmotif_name\tsequence\t"):
+        raise InputError("these are hits of scan", path=path, remedy="Scan with --format bed.")
     if found := _FASTA_RECORD.search(head):
         raise InputError(
             "this looks like a FASTA header, but other text comes before it",
@@ -204,9 +206,15 @@ def _string_tables(source: Any) -> Iterator[Table]:
         raise InputError("no sequences were given")
 
 
+def _is_one_hot(array: NDArray[Any]) -> bool:
+    """Whether a matrix is one sequence's one-hot, which would pass for codes of A and C."""
+    sides = [side for side in (array, array.T) if side.shape[1] == 4 < len(side) and side.any()]
+    return any(np.isin(side, (0, 1)).all() and (side.sum(axis=1) <= 1).all() for side in sides)
+
+
 def _from_array(array: NDArray[Any]) -> Sequences:
     """Take (n, length) codes, or one-hot as (n, length, 4) or (n, 4, length) with N as zeros."""
-    if array.size and array.ndim == 2 and array.dtype.kind in "iu":
+    if array.size and array.ndim == 2 and array.dtype.kind in "iu" and not _is_one_hot(array):
         return Sequences.from_matrix(array)
     if array.size and array.ndim == 3 and 4 in array.shape[1:]:
         one_hot = array if array.shape[2] == 4 else array.swapaxes(1, 2)

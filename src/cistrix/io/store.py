@@ -45,6 +45,7 @@ def read_store(
     for path in (description, weights):
         if not path.is_file():
             lack = f"it has no {path.name}" if Path(folder).is_dir() else "there is no such folder"
+            lack = "this is a file, and its folder is needed" if Path(folder).is_file() else lack
             raise InputError(f"not a cistrix {kind}: {lack}", path=folder)
         ledger.used(path)
     restore = "Copy the folder again, or make it anew."

@@ -83,6 +83,8 @@ def join_tables(batches: Iterable[Table]) -> Table:
 
 def frame_table(frame: pd.DataFrame, names: ColumnNames) -> Table:
     """View a DataFrame as a table of text, so that it passes the same checks as a file."""
+    if not hasattr(frame, "columns"):
+        raise InputError(f"a table must be a file or a DataFrame, not a {type(frame).__name__}")
     if frame.empty:
         raise InputError("the DataFrame is empty")
     header = [str(name) for name in frame.columns]

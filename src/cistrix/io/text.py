@@ -116,7 +116,7 @@ def open_text(path: FilePath) -> Iterator[TextFile]:
 
     Whatever goes wrong while reading it is raised as an InputError.
     """
-    path = Path(path)
+    path = Path("/dev/stdin" if os.fspath(path) == "-" else path)
     with (
         _MeteredFile(open_binary(path).detach()) as raw,
         xopen(raw, encoding="utf-8-sig", threads=0) as stream,
@@ -136,7 +136,8 @@ def open_binary(path: Path) -> BufferedReader:
     try:
         return path.open("rb")
     except OSError as error:
-        raise InputError(f"cannot open it: {error.strerror}", path=path) from None
+        remedy = None if str(path).upper().strip("ACGTN") else "Give sequences in a list."
+        raise InputError(f"cannot open it: {error.strerror}", path=path, remedy=remedy) from None
 
 
 def excerpt(text: str) -> str:

@@ -20,7 +20,7 @@ REPEATS = {
         "GGCCGGGCGCGGTGGCTCACGCCTGTAATCCCAGCACTTTGGGAGGCCGAGGCGGGCGGATCACTTGAGGTCAGGAGTTCGAGACC"
         "AGCCTGGCCAACATGGTGAAACCCCGTCTCTACTAAAAATACAAAAATTAGCCGGGCGTGGTGGCGCGCGCCTGTAATCCCAGCTA"
         "CTCGGGAGGCTGAGGCAGGAGAATCGCTTGAACCCGGGAGGCGGAGGTTGCAGTGAGCCGAGATCGCGCCACTGCACTCCAGCCTG"
-        "GGCGACAGAGCGAGACTCCGTCTCAAA"
+        "GGCGACAGAGCGAGACTCCGTCTCAAAAAAAAAAAAAAAAAAAA"
     ),
     "L1, 3' end": (
         "AGAAAACCAAACACCGCATGTTCTCACTCATAGGTGGGAATTGAACAATGAGAACACATGGACACAGGAAGGGGAACATCACACAC"
@@ -58,6 +58,7 @@ def in_repeats(codes: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Whether each base lies in or beside a 12-mer of Alu, L1 or B1; 1 in 400 do by chance."""
     known = np.zeros(4**_WORD, bool)
     known[_words(_both_strands())] = True
+    known[[0, -1]] = False  # A run of A or T alone, as at Alu's end, does not tell of one.
     found = np.flatnonzero(known[_words(codes)])
     covered = np.zeros(len(codes), bool)
     for shift in range(-_BESIDE, _WORD + _BESIDE):

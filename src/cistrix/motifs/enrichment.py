@@ -68,7 +68,10 @@ def enrich(
         f"Testing {len(motifs):,} motifs in {data.labels.sum():,} peaks against "
         f"{(~data.labels).sum():,} {data.background} background sequences"
     )
-    return rank_known_motifs(data, motifs, options).table
+    table = rank_known_motifs(data, motifs, options).table
+    if table.empty:
+        stage("No motif is significantly enriched.")
+    return table
 
 
 def rank_known_motifs(

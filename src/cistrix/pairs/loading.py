@@ -176,6 +176,7 @@ def _training_table(
         count(len(positions) - len(loops), "loops dropped: between chromosomes, at no distance")
         drawn = draw_negatives(loops, _lengths(genome, chromosomes), options.negatives, rng)
         notice(f"Every pair is positive, so {len(drawn):,} negatives are drawn at their distances.")
+        count(options.negatives * len(loops) - len(drawn), "negatives not drawn: no room for them")
         positions = np.concatenate([loops, drawn])
         labels = np.arange(len(positions)) < len(loops)
     if not len(positions):

@@ -48,6 +48,7 @@ class PairModel:
         windows: The widths of the first and the second region.
         positive_share: The share of contacts in training, which the probabilities assume.
         needs_coordinates: Whether it uses the distance and the order of the two regions.
+        within_chromosomes: Whether it does, and has never seen a pair between chromosomes.
     """
 
     scorer: PairScorer
@@ -55,6 +56,7 @@ class PairModel:
     windows: tuple[int, int]
     positive_share: float
     needs_coordinates: bool
+    within_chromosomes: bool
 
     def __repr__(self) -> str:
         return f"<PairModel {self.options.model}, windows of {self.windows} bp>"
@@ -84,6 +86,7 @@ class PairModel:
             "windows": self.windows,
             "positive_share": self.positive_share,
             "needs_coordinates": self.needs_coordinates,
+            "within_chromosomes": self.within_chromosomes,
         }
         write_store(folder, "model", _KIND, _VERSION, header | state, arrays)
 
@@ -99,8 +102,8 @@ def load_pair_model(folder: str | os.PathLike[str]) -> PairModel:
         from cistrix.pairs.cnn import NetworkScorer
 
         scorer = NetworkScorer.from_state(header, arrays, options)
-    share, placed = header["positive_share"], header["needs_coordinates"]
-    return PairModel(scorer, options, tuple(header["windows"]), share, placed)
+    plain = ("positive_share", "needs_coordinates", "within_chromosomes")
+    return PairModel(scorer, options, tuple(header["windows"]), *(header[key] for key in plain))
 
 
 def pair_trainer(
@@ -130,6 +133,8 @@ def pair_trainer(
         placed = options.model == "motif" and pairs.positions is not None
         with one_blas_thread():
             scorer = fit(rows)
-        return PairModel(scorer, options, pairs.windows, float(pairs.labels[rows].mean()), placed)
+        within = placed and bool(np.isfinite(pairs.log_distances()[rows]).all())
+        share = float(pairs.labels[rows].mean())
+        return PairModel(scorer, options, pairs.windows, share, placed, within)
 
     return train

@@ -49,7 +49,7 @@ def make_folds(pairs: Pairs, options: FoldOptions, rng: np.random.Generator) -> 
     raise InputError(
         f"these {len(pairs):,} pairs cannot be split by {split} so that both classes are on "
         "both sides",
-        remedy="Give more pairs that share no region, or choose another --split.",
+        remedy="Give more pairs that share no region.",
     )
 
 

@@ -32,6 +32,7 @@ def bases_section(result: Mutagenesis, most: int) -> Section:
     known = np.count_nonzero(~np.isnan(result.probability))
     shown = np.argsort(-result.probability, kind="stable")[: min(most, known)]
     low, high = (f(np.nan_to_num(importance[shown]), initial=0).item() for f in (np.min, np.max))
+    high = max(high, 1)  # Or a model that has learned nothing would show its noise at full height.
     blocks: list[Block] = [
         Paragraph(
             "A letter's height is the log-odds of binding that are lost, on average, when that "

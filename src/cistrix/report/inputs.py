@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from cistrix.core.ledger import Ledger
+from cistrix.dna.genome import Genome
 from cistrix.dna.labelled import Labelled
+from cistrix.io.assemblies import name_assembly
 from cistrix.report.page import Block, Paragraph, Section, Table
 
 BACKGROUNDS = {
@@ -17,7 +19,10 @@ BACKGROUNDS = {
 
 
 def inputs_section(
-    ledger: Ledger, data: Labelled | None = None, facts: Sequence[tuple[str, str]] = ()
+    ledger: Ledger,
+    data: Labelled | None = None,
+    facts: Sequence[tuple[str, str]] = (),
+    genome: Genome | None = None,
 ) -> Section:
     """The files read, the sequences used, any further ``facts``, and all that was dropped."""
     rows = [("Files", ", ".join(path.name for path in ledger.inputs))] if ledger.inputs else []
@@ -32,6 +37,8 @@ def inputs_section(
         if not bound.all():
             rows.append(("Kind of background", BACKGROUNDS[data.background]))
     rows += facts
+    if genome is not None and (assembly := name_assembly(genome.lengths)):
+        rows.append(("Assembly of the genome", assembly))
     blocks: list[Block] = [Table(["What", "Details"], rows)] if rows else []
     if ledger.counts:
         dropped = [(number, what) for what, number in ledger.counts.items()]

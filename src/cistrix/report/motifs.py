@@ -37,8 +37,9 @@ def motif_section(discovery: Discovery) -> Section:
         else "No peaks were held out, so there are no p-values."
     )
     caption = (
-        f"{tested} Enrichment and position are measured on all peaks. Sites that are bound "
-        "directly crowd around the summit, the middle of the window."
+        f"{tested} Enrichment and position count the searched peaks too; the fold adds one "
+        "sequence to each count. Sites that are bound directly crowd around the summit, the "
+        "middle of the window."
     )
     return Section("Motifs", [*_warnings(discovery), Table(_COLUMNS, rows, caption)])
 
@@ -50,7 +51,7 @@ def _warnings(discovery: Discovery) -> list[Block]:
             "No motif is significant on the held-out peaks. The best candidate is shown, and may "
             "well be chance."
         )
-    if not any(family.central and not family.flag for family in families):
+    if not discovery.centred:
         warnings.append(
             "No motif is central. Check that the peaks and the genome are the same assembly and "
             "that the windows are centred on summits. The factor may also bind DNA only through "

@@ -37,7 +37,7 @@ _GRID = np.linspace(0, 1, 201)
 
 def pair_sections(result: PairEvaluation, pairs: Pairs, ledger: Ledger) -> list[Section]:
     """The scores beside the baselines, what drives the motif model, and what went in."""
-    sections = [_scores(result)]
+    sections = [_scores(result, [text for text in ledger.notices if "underpowered" in text])]
     if result.model is not None and isinstance(result.model.scorer, MotifScorer):
         sections.append(_drivers(result.model.scorer))
     facts = [
@@ -52,7 +52,7 @@ def _title(model: str) -> str:
     return _MODELS.get(model, model.upper())
 
 
-def _scores(result: PairEvaluation) -> Section:
+def _scores(result: PairEvaluation, warnings: list[str]) -> Section:
     own, *others = summary = result.summary.to_dict("records")
     rival = max(others, key=lambda row: row["auroc"])
     headline = [
@@ -63,6 +63,7 @@ def _scores(result: PairEvaluation) -> Section:
     blocks: list[Block] = [
         Facts(headline),
         Paragraph(_SPLITS[result.split], warning=result.split == "random"),
+        *(Paragraph(text, warning=True) for text in warnings),
     ]
     if own["auroc"] <= rival["auroc"]:
         blocks.append(Paragraph("The model does no better than the best baseline.", warning=True))

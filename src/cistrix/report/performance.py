@@ -7,7 +7,7 @@ from markupsafe import Markup
 from numpy.typing import NDArray
 
 from cistrix.binding.model import BindingModel
-from cistrix.binding.performance import ENOUGH_POSITIVES, Performance
+from cistrix.binding.performance import ENOUGH_ROWS, Performance
 from cistrix.report.charts import chart
 from cistrix.report.inputs import BACKGROUNDS
 from cistrix.report.page import Block, Facts, Figures, Paragraph, Section, Table
@@ -70,8 +70,8 @@ def _warnings(performance: Performance, lowest_auroc: float) -> list[Paragraph]:
     texts = []
     if performance.underpowered:
         texts.append(
-            f"This result is underpowered: a test split holds fewer than {ENOUGH_POSITIVES} "
-            "bound sequences."
+            f"This result is underpowered: a test split holds fewer than {ENOUGH_ROWS} "
+            "sequences of one class."
         )
     if lowest_auroc <= 0.5:
         texts.append("The model does not tell bound from unbound sequences better than chance.")

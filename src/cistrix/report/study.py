@@ -14,6 +14,8 @@ _METRICS = {
     "recall": "Recall",
     "auroc": "AUROC",
     "auprc": "AUPRC",
+    "best_motif_auroc": "AUROC of the best motif",
+    "gc_auroc": "AUROC of GC",
 }
 _MOTIF_COLUMNS = {
     "data": "Data set",

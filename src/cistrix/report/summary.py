@@ -26,4 +26,8 @@ def summary_section(
         ),
     ]
     blocks: list[Block] = [Paragraph(caveat, warning=True)] if caveat else []
+    by_length = auroc(data.labels, data.sequences.lengths)
+    if (by_length := max(by_length, 1 - by_length)) > 0.55:
+        text = f"Length alone tells the classes apart, at an AUROC of {by_length:.2f}. Use --crop."
+        blocks.append(Paragraph(text, warning=True))
     return Section("Summary", [*blocks, Facts(facts)])

@@ -73,7 +73,7 @@ def hold_out(
     for label in np.flatnonzero(totals):  # Groups may all be larger than the share.
         holders = np.flatnonzero(sizes[:, label])
         if len(holders) < 2:
-            raise _too_few(bool(label), 2)
+            raise _too_few(bool(label))
         if not held[holders].any():
             held[holders[sizes[holders].sum(axis=1).argmin()]] = True
     return np.flatnonzero(~held[groups]), np.flatnonzero(held[groups])
@@ -87,7 +87,7 @@ def folds(
     sizes = _class_sizes(groups, data.labels)
     for label in np.flatnonzero(sizes.sum(axis=0)):
         if np.count_nonzero(sizes[:, label]) < k:
-            raise _too_few(bool(label), k)
+            raise _too_few(bool(label))
     return deal_groups(groups, data.labels, k, rng)
 
 
@@ -154,9 +154,9 @@ def _class_sizes(groups: Rows, labels: NDArray[np.bool_]) -> NDArray[np.int64]:
     return np.bincount(2 * groups + labels, minlength=2 * (groups.max() + 1)).reshape(-1, 2)
 
 
-def _too_few(bound: bool, needed: int) -> InputError:
+def _too_few(bound: bool) -> InputError:
     return InputError(
-        f"too few unrelated {'bound' if bound else 'unbound'} sequences to split: "
-        f"{needed} are needed that do not share {SHARED_BASES} bases with one another",
-        remedy="Give more sequences, and remove any adapter or vector that they have in common.",
+        f"too few unrelated {'bound' if bound else 'unbound'} sequences to set some aside",
+        remedy=f"Give more; 20 is about the least. Those that share {SHARED_BASES} bases, as with "
+        "an adapter, count as one.",
     )

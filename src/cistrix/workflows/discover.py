@@ -7,6 +7,7 @@ from pathlib import Path
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.io.datasets import load_peaks
+from cistrix.io.genome import GenomeSource, open_genome
 from cistrix.io.inputs import SequenceSource
 from cistrix.io.motif_reader import MotifSource, load_motifs
 from cistrix.io.motif_writer import write_motifs
@@ -22,7 +23,7 @@ from cistrix.workflows.job import job
 def discover(
     peaks: SequenceSource,
     *,
-    genome: str | os.PathLike[str] | None = None,
+    genome: GenomeSource | None = None,
     output: str | os.PathLike[str] | None = None,
     force: bool = False,
     database: MotifSource = DEFAULT_DATABASE,
@@ -52,6 +53,7 @@ def discover(
     ) as work:
         known = load_motifs(database) if report else []
         compared = [] if compare is None else load_motifs(compare)
+        genome = None if genome is None else open_genome(genome)
         data = load_peaks(peaks, genome=genome, windows=windows, runtime=runtime)
         from cistrix.motifs.discovery.find import find_motifs  # Slow, so after the input checks.
 
@@ -70,7 +72,7 @@ def discover(
             sections = [
                 motif_section(discovery),
                 archive_section(discovery),
-                inputs_section(work.ledger, data),
+                inputs_section(work.ledger, data, genome=genome),
             ]
             write_report(work.folder / "report.html", "Motif discovery", sections, work.command)
     return discovery

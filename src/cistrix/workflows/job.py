@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cistrix.core.atomic import RECORD, output_folder
+from cistrix.core.atomic import RECORD, output_folder, own_files
 from cistrix.core.ledger import Ledger, recording
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
@@ -49,7 +49,8 @@ def job(
     command = shlex.join(["cistrix", *typed]) if typed else _call(name, options, runtime)
     with ExitStack() as stack:
         folder = None if output is None else stack.enter_context(output_folder(output, force=force))
-        ledger = stack.enter_context(recording())
+        replaced = [] if output is None else [Path(output, f) for f in own_files(Path(output))]
+        ledger = stack.enter_context(recording(replaced))
         yield Job(folder, ledger, command)
         if folder is not None:
             record = {

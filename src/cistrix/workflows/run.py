@@ -13,7 +13,6 @@ from cistrix.binding.model import BindingModel
 from cistrix.binding.performance import Performance
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
-from cistrix.io.assemblies import name_assembly
 from cistrix.io.datasets import load_peaks
 from cistrix.io.genome import GenomeSource, open_genome
 from cistrix.io.motif_reader import load_motifs
@@ -134,8 +133,6 @@ def _analyse(
     write_json(started.folder / "metrics.json", result.metrics)
     test = data.take(split.test)
     facts = [("Kept from the motif search", f"{test.labels.sum():,} peaks: {split.description}")]
-    if genome is not None and (assembly := name_assembly(genome.lengths)):
-        facts.append(("Assembly of the genome", assembly))
     caveat = SIMULATED if SIMULATED in started.ledger.notices else None
     sections = [
         summary_section(data, discovery, performance, caveat),
@@ -144,7 +141,7 @@ def _analyse(
         performance_section(model, performance),
         top_sites_section(model, test.positives, runtime),
         archive_section(discovery),
-        inputs_section(started.ledger, data, facts),
+        inputs_section(started.ledger, data, facts, genome),
     ]
     title = "Simulated example" if caveat else source.name if source else "Peaks"
     write_report(started.folder / "report.html", title, sections, started.command)

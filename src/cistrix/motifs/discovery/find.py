@@ -80,11 +80,15 @@ def find_motifs(
     families.sort(key=lambda family: bool(family.flag))
     del families[options.motifs :]
     for rank, family in enumerate(families):
-        motif = replace(family.motif, id=f"motif_{rank + 1}", name=family.motif.consensus)
+        name, e_value = family.motif.consensus, float(np.nan_to_num(10**family.log10_p))
+        motif = replace(family.motif, id=f"motif_{rank + 1}", name=name, e_value=e_value)
         families[rank] = replace(family, motif=motif)
     archives = [_with_families(archive, families) for archive in archives]
     window = int(np.median(data.sequences.lengths[data.labels]))
-    return Discovery(families, archives, held_peaks, window)
+    discovery = Discovery(families, archives, held_peaks, window)
+    if not discovery.centred and data.background == "genomic":
+        notice("No motif is central. Are the peaks and the genome the same assembly?")
+    return discovery
 
 
 def _check(data: Labelled, options: DiscoveryOptions) -> None:

@@ -1,7 +1,7 @@
 """What motif discovery returns."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -62,6 +62,15 @@ class Discovery:
 
     def __repr__(self) -> str:
         return f"<Discovery: {', '.join(motif.name for motif in self.motifs)}>"
+
+    def __iter__(self) -> Iterator[Motif]:
+        """Its motifs, so that a discovery can be given wherever motifs are taken."""
+        return iter(self.motifs)
+
+    @property
+    def centred(self) -> bool:
+        """Whether any motif that is not flagged crowds around the summits."""
+        return any(family.central and not family.flag for family in self.families)
 
     @property
     def motifs(self) -> list[Motif]:

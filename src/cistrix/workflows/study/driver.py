@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +65,8 @@ def study(
     arguments = {"path": path, "scheduler": scheduler}
     with job("study", output, force=True, runtime=runtime, **arguments) as started:
         assert started.folder is not None
-        used(path)
+        for file in (path, *store.checksums):
+            used(file)
         if versions := sorted(set(results.get("version", pd.Series()).dropna()) - {VERSION}):
             notice(f"Some results were stored by cistrix {', '.join(versions)} and are reused.")
         for name in ("results", "differences", "failures"):
@@ -82,7 +82,12 @@ class _Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.causes: dict[Task, str] = {}
-        self._checksum = cache(file_checksum)
+        self.checksums: dict[Path, str | None] = {}
+
+    def _checksum(self, path: Path) -> str | None:
+        if path not in self.checksums:
+            self.checksums[path] = file_checksum(path)
+        return self.checksums[path]
 
     def place(self, task: Task) -> Path:
         return self.folder / task_key(task, self._checksum)
