@@ -1,5 +1,7 @@
 """The ``cistrix`` command: its subcommands, messages and exit status."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -98,10 +100,19 @@ def _fail(message: object, status: int) -> int:
     return status
 
 
+def _own_the_process() -> None:
+    # A batch system's time limit should clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Imported libraries hold masses of objects that are never garbage. Looking through them while
+    # they load, and again at exit, would take two fifths of a short job.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, by default this process's own, and return its exit status."""
-    if arguments is None:  # A batch system's time limit should clean up as Ctrl-C does.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if arguments is None:
+        _own_the_process()
     typed = tuple(sys.argv[1:] if arguments is None else arguments)
     token = command_line.set(typed)
     try:
