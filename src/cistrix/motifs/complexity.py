@@ -20,7 +20,7 @@ REPEATS = {
         "GGCCGGGCGCGGTGGCTCACGCCTGTAATCCCAGCACTTTGGGAGGCCGAGGCGGGCGGATCACTTGAGGTCAGGAGTTCGAGACC"
         "AGCCTGGCCAACATGGTGAAACCCCGTCTCTACTAAAAATACAAAAATTAGCCGGGCGTGGTGGCGCGCGCCTGTAATCCCAGCTA"
         "CTCGGGAGGCTGAGGCAGGAGAATCGCTTGAACCCGGGAGGCGGAGGTTGCAGTGAGCCGAGATCGCGCCACTGCACTCCAGCCTG"
-        "GGCGACAGAGCGAGACTCCGTCTCAAAAAAAAAAAAAAAAAAAA"
+        "GGCGACAGAGCGAGACTCCGTCTCAAA"
     ),
     "L1, 3' end": (
         "AGAAAACCAAACACCGCATGTTCTCACTCATAGGTGGGAATTGAACAATGAGAACACATGGACACAGGAAGGGGAACATCACACAC"
@@ -37,6 +37,8 @@ REPEATS = {
 L1 is given without its run of G, which is also the site of real zinc fingers.
 """
 
+_TAIL = "A" * 20
+"""All three end in a run of A, which by itself is no sign of them."""
 _LONGEST_UNIT = 6
 _SHORTEST_RUN = 6
 _INFORMATIVE = 0.25
@@ -58,7 +60,6 @@ def in_repeats(codes: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Whether each base lies in or beside a 12-mer of Alu, L1 or B1; 1 in 400 do by chance."""
     known = np.zeros(4**_WORD, bool)
     known[_words(_both_strands())] = True
-    known[[0, -1]] = False  # A run of A or T alone, as at Alu's end, does not tell of one.
     found = np.flatnonzero(known[_words(codes)])
     covered = np.zeros(len(codes), bool)
     for shift in range(-_BESIDE, _WORD + _BESIDE):
@@ -92,12 +93,12 @@ def _is_tandem(motif: Motif) -> bool:
 def _lies_in_repeat(motif: Motif) -> bool:
     """Whether a repeat holds a site too good for chance, and close to the best site possible."""
     scores = np.log2(4 * motif.probabilities + 0.02) - np.log2(1.02)
-    windows = sliding_window_view(_both_strands(), motif.width)
+    windows = sliding_window_view(_both_strands(_TAIL), motif.width)
     best = scores[np.arange(motif.width), windows].sum(axis=1).max()
     return bool(best >= max(_REPEAT_BITS, _NEAR_BEST * scores.max(axis=1).sum()))
 
 
 @cache
-def _both_strands() -> NDArray[np.uint8]:
-    codes = encode("".join(REPEATS.values()))
+def _both_strands(tail: str = "") -> NDArray[np.uint8]:
+    codes = encode("".join(repeat + tail for repeat in REPEATS.values()))
     return np.concatenate([codes, COMPLEMENT[codes[::-1]]])
