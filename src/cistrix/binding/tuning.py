@@ -29,7 +29,7 @@ def search(
     try:
         import optuna
     except ImportError:
-        raise InputError("--tune needs Optuna", remedy="pip install 'cistrix[tune]'") from None
+        raise InputError("--tune needs Optuna", remedy="Install it: pip install optuna") from None
     from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution
 
     space: dict[str, BaseDistribution] = {"dropout": CategoricalDistribution([0.1, 0.25, 0.5])}
