@@ -69,8 +69,8 @@ def train_pairs(
     """
     given = {"pairs": pairs, "genome": genome, "motifs": motifs, "options": options}
     with (
-        job("train_pairs", output, force=force, runtime=runtime, **given) as started,
         resumable(output) as checkpoint,
+        job("train_pairs", output, force=force, runtime=runtime, **given) as started,
     ):
         data = _load(pairs, genome, options, runtime)
         checkpoint = _keyed(checkpoint, data, options, runtime.seed)
@@ -105,8 +105,8 @@ def evaluate_pairs(
     """
     given = {"pairs": pairs, "genome": genome, "motifs": motifs, "options": options}
     with (
-        job("evaluate_pairs", output, force=force, runtime=runtime, **given, folding=folding) as j,
         resumable(output) as checkpoint,
+        job("evaluate_pairs", output, force=force, runtime=runtime, **given, folding=folding) as j,
     ):
         data = _load(pairs, genome, options, runtime)
         checkpoint = _keyed(checkpoint, data, options, runtime.seed, folding)
