@@ -16,6 +16,7 @@ from cistrix.cli.parameters import (
     flattened,
 )
 from cistrix.core.runtime import Runtime
+from cistrix.motifs.known_options import DEFAULT_DATABASE
 from cistrix.pairs.options import FoldOptions, PairOptions
 
 PairFiles = Annotated[
@@ -37,7 +38,7 @@ def train(
     *,
     output: OutputFolder,
     genome: GenomeFile = None,
-    motifs: MotifSource = "jaspar",
+    motifs: MotifSource = DEFAULT_DATABASE,
     force: Force = False,
     options: Options = PairOptions(),
     runtime: RuntimeOptions = Runtime(),
@@ -79,7 +80,7 @@ def evaluate(
     /,
     *,
     genome: GenomeFile = None,
-    motifs: MotifSource = "jaspar",
+    motifs: MotifSource = DEFAULT_DATABASE,
     output: ReportFolder = None,
     force: Force = False,
     folding: Annotated[FoldOptions, flattened()] = FoldOptions(),

@@ -12,6 +12,7 @@ from cistrix.io.genome import GenomeSource
 from cistrix.io.motif_reader import MotifSource
 from cistrix.io.table_writer import write_table
 from cistrix.learn.checkpoint_key import keyed_folder
+from cistrix.motifs.known_options import DEFAULT_DATABASE
 from cistrix.pairs.evaluation import PairEvaluation, cross_validate
 from cistrix.pairs.loading import PairSource, load_training_pairs
 from cistrix.pairs.model import PairModel, pair_trainer
@@ -53,7 +54,7 @@ def train_pairs(
     pairs: PairSource,
     *,
     genome: GenomeSource | None = None,
-    motifs: MotifSource = "jaspar",
+    motifs: MotifSource = DEFAULT_DATABASE,
     output: str | os.PathLike[str] | None = None,
     force: bool = False,
     options: PairOptions = PairOptions(),
@@ -92,7 +93,7 @@ def evaluate_pairs(
     pairs: PairSource,
     *,
     genome: GenomeSource | None = None,
-    motifs: MotifSource = "jaspar",
+    motifs: MotifSource = DEFAULT_DATABASE,
     output: str | os.PathLike[str] | None = None,
     force: bool = False,
     options: PairOptions = PairOptions(),

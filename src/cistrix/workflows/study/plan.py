@@ -4,7 +4,7 @@ import glob
 import os
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
@@ -27,7 +27,7 @@ Table = dict[str, Any]
 class _StudyFile:
     """The keys of a study file."""
 
-    data: list[str]
+    data: list[str] | None = None
     job: Literal["binding", "discover", "run"] = "binding"
     genome: Path | None = None
     database: str = DEFAULT_DATABASE
@@ -78,20 +78,22 @@ class _Reader:
     folder: Path
 
     def plan(self, study: _StudyFile, runtime: Runtime) -> Plan:
-        usual = "default" if study.job == "discover" else TrainOptions().chosen_method
+        choice, usual = "method", str(TrainOptions().chosen_method)
+        if study.job == "discover":
+            choice, usual = "preset", DiscoveryOptions.preset
         defined = study.method or {}
         methods = list(dict.fromkeys(study.methods or defined or [usual]))
         shares = list(dict.fromkeys(map(float, study.shares or [1])))
         if study.job != "binding" and shares != [1]:
             raise InputError('shares apply only to job = "binding"')
-        data, reference = self._data_sets(study.data), study.reference or {}
+        data, reference = self._data_sets(study.data or []), study.reference or {}
         windows = self.build(WindowOptions, study.windows or {}, "[windows]")
         database = study.database
         if database.partition(":")[0].lower() != DEFAULT_DATABASE:
             database = str(self._path(database))
         cells, baselines = [], {}
         for name in methods:
-            table = dict(defined.get(name, {"preset" if usual == "default" else "method": name}))
+            table = dict(defined.get(name, {choice: name}))
             baselines[name] = table.pop("baseline", study.baseline or methods[0])
             if baselines[name] not in [*methods, *reference]:
                 raise InputError(f"the baseline {baselines[name]!r} is not among the methods")
@@ -151,7 +153,7 @@ class _Reader:
                 raise InputError(f"no file or folder matches {pattern!r}")
             paths += [Path(os.path.normpath(self.folder / name)) for name in sorted(found)]
         if not paths:
-            raise InputError("data names no file or folder")
+            raise InputError('the study names no data, as in data = ["sets/*"]')
         top = Path(os.path.commonpath([path.parent for path in paths]))
         return {path.relative_to(top).as_posix(): path for path in paths}
 
@@ -175,8 +177,6 @@ class _Reader:
                     expected = " or ".join(get_args(hints[key]))
                 raise InputError(f"{key} in {where} must be {expected}, not {value!r}")
             values[key] = self._path(value) if is_path else value
-        if kind is _StudyFile and fields(kind)[0].name not in values:
-            raise InputError('the study names no data, as in data = ["sets/*"]')
         return kind(**values, **fixed)
 
 
