@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cistrix.kernels.best_hit import best_hits
+from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.rescan import Rescanner
 
 
@@ -45,3 +46,22 @@ def test_each_part_has_the_best_of_its_own_windows(longest, width, seed):
         np.testing.assert_allclose(
             found[row, part], np.max([[-np.inf] * 3, *scores], axis=0), atol=1e-4
         )
+
+
+@settings(max_examples=100)
+@given(st.integers(1, 90), st.integers(1, 26), st.integers(1, 5), st.integers(0, 99))
+def test_mutants_equal_those_that_are_written_out(longest, width, parts, seed):
+    rng = np.random.default_rng([longest, width, parts, seed])
+    scanner = Rescanner(rng.normal(size=(20, width, 5)), rng.integers(1, width + 1, 20))
+    codes, offsets, origins = related_sequences(rng, longest)
+    edges = np.sort(rng.integers(0, np.diff(offsets)[:, None] + 1, (12, parts + 1)))
+    places = np.sort(rng.integers(len(codes) or 1, size=rng.integers(2 * len(codes) + 1)))
+    rows, bases = np.searchsorted(offsets, places, "right") - 1, rng.integers(0, 5, len(places))
+    mutants = Mutants.of(12, rows, places - offsets[rows], bases)
+    pieces = np.split(codes, offsets[1:-1])
+    for row, at, base in zip(rows, mutants.at, bases, strict=True):
+        pieces.append(np.r_[pieces[row][:at], base, pieces[row][at + 1 :]])
+    written = np.concatenate(pieces), np.cumsum([0, *map(len, pieces)])
+    expected = scanner.best_scores(*written, edges=np.vstack([edges, edges[rows]]))
+    found = scanner.best_scores(codes, offsets, origins, edges, mutants)
+    np.testing.assert_allclose(found, expected, atol=1e-4)

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cistrix.dna.sequences import Sequences
+from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.word_table import add_words, count_words, equal_word_pairs, read_words
 
 STRINGS = st.lists(st.text("ACGTACGTACGTN", max_size=30), min_size=1, max_size=5)
@@ -52,3 +53,16 @@ def test_equal_pairs_are_squared_counts(strings, length):
     sequences = Sequences.from_strings(strings)
     expected = [(plain_counts(text, length, 1) ** 2).sum() for text in strings]
     assert equal_word_pairs(sequences.codes, sequences.offsets, length).tolist() == expected
+
+
+@given(STRINGS, LENGTHS, SLOTS)
+def test_mutants_equal_those_that_are_written_out(strings, length, slots):
+    changes = [(i, at, b) for i, s in enumerate(strings) for at in range(len(s)) for b in range(5)]
+    mutants = Mutants.of(len(strings), *zip(*changes, strict=True))
+    texts = [strings[i][:at] + "ACGTN"[b] + strings[i][at + 1 :] for i, at, b in changes]
+    own, written = Sequences.from_strings(strings), Sequences.from_strings(strings + texts)
+    table = np.random.default_rng(0).normal(size=(slots, 4**length)).astype(np.float32)
+    for function, more in ((read_words, [table]), (count_words, []), (equal_word_pairs, [])):
+        found = function(own.codes, own.offsets, length, *more, mutants)
+        expected = function(written.codes, written.offsets, length, *more)
+        np.testing.assert_allclose(found, expected, atol=1e-5)

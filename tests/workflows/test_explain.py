@@ -23,7 +23,7 @@ def random_dna(length, seed=0):
 @pytest.mark.parametrize("folder", [NETWORK, ENSEMBLE])
 def test_effects_equal_predicting_each_mutant(folder, monkeypatch):
     monkeypatch.setattr("cistrix.binding.explain.mutagenesis._BASES_A_STEP", 150)
-    monkeypatch.setattr("cistrix.binding.explain.mutagenesis._BASES_IN_CACHE", 50)
+    monkeypatch.setattr("cistrix.binding.substitutions._BLOCK_ROWS", 50)
     model = load_model(folder)
     strings = [random_dna(101), random_dna(24), "NN" + random_dna(30) + "N" + SITE, random_dna(140)]
     result = mutagenesis(model, Sequences.from_strings(strings))

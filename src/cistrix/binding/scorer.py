@@ -1,12 +1,13 @@
 """The interface that a trained model must have to be saved, applied and explained."""
 
 from collections.abc import Mapping
-from typing import Any, Protocol, Self, runtime_checkable
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.dna.sequences import Sequences
+from cistrix.kernels.mutants import Mutants
 
 Origins = NDArray[np.int64] | None
 """Where each sequence starts on a common axis, such as its chromosome.
@@ -34,6 +35,15 @@ class Scorer(Protocol):
         """
         ...
 
+    def mutant_logits(
+        self, sequences: Sequences, mutants: Mutants, origins: Origins
+    ) -> NDArray[np.float32]:
+        """Return the logits of the sequences and then of their mutants, from the calling thread.
+
+        The cost of a mutant does not depend on its length. Callers pass some hundreds at a time.
+        """
+        ...
+
     def filters(self) -> NDArray[np.float32]:
         """Return the first layer's weights, shape (filters, width, 4)."""
         ...
@@ -52,21 +62,4 @@ class Scorer(Protocol):
     @classmethod
     def from_state(cls, header: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
         """Rebuild a scorer from what `state` returned."""
-        ...
-
-
-@runtime_checkable
-class OneLayer(Protocol):
-    """A scorer that sees a sequence only through the best hit of each filter.
-
-    Its logits are `head(best_hits(sequences, bank()))`, so a substitution can be scored from the
-    few windows that it touches.
-    """
-
-    def bank(self) -> NDArray[np.float32]:
-        """Return the weights given to `best_hits`, shape (filters, width, 5)."""
-        ...
-
-    def head(self, best: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Turn best hits before bias and ReLU, shape (n, filters), into logits, shape (n,)."""
         ...

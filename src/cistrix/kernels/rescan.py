@@ -1,9 +1,13 @@
-"""The best hits of a filter bank in sequences that each resemble the one before.
+"""The best hits of a filter bank in sequences that each resemble the one before, and in mutants.
 
-Sliding windows, the two alleles of a variant and the mutants of a sequence all do. Each sequence is
-laid on a common axis, the score of every window stays in a ring at its place on that axis, and only
-the windows over bases that differ from the last sequence are scored again. Where the sequences are
-laid bears on the time alone: the scores are those of `best_hits`, to the last bit.
+Sliding windows and the alleles of a variant do. Each sequence is laid on a common axis, the score
+of every window stays in a ring at its place on that axis, and only the windows over bases that
+differ from the last sequence are scored again. Where the sequences are laid bears on the time
+alone: the scores are those of `best_hits`, to the last bit.
+
+A substitution changes only the windows that cover it, each by the difference of two weights. The
+best of all other windows comes from running maxima from the left and from the right, so a mutant
+costs the same whatever the length.
 """
 
 import numpy as np
@@ -13,6 +17,7 @@ from cistrix.kernels.best_hit import LANES, ROWS, STEP, filter_tables, four_wind
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, maximum, splat, store, where
 from cistrix.kernels.memory import aligned
+from cistrix.kernels.mutants import Mutants
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
@@ -27,8 +32,14 @@ class Rescanner:
     def __init__(
         self, weights: NDArray[np.floating], widths: NDArray[np.integer] | None = None
     ) -> None:
-        self._filters = len(weights)
+        self._filters, width, _ = weights.shape
         self._tables, self._widths = filter_tables(weights, widths)
+        by_block = self._widths.reshape(-1, LANES)
+        self._extremes = np.column_stack([by_block.min(1), by_block.max(1)]).astype(np.int64)
+        lanes = np.pad(weights, ((0, len(self._widths) - self._filters), (0, 0), (0, 0)))
+        lanes[np.arange(width) >= self._widths[:, None]] = 0
+        self._columns = aligned((len(by_block), 5, width, LANES))
+        self._columns[:] = lanes.reshape(-1, LANES, width, 5).transpose(0, 3, 2, 1)
 
     def best_scores(
         self,
@@ -36,41 +47,42 @@ class Rescanner:
         offsets: Integers,
         origins: Integers | None = None,
         edges: Integers | None = None,
+        mutants: Mutants | None = None,
     ) -> Floats:
         """``(n, parts, F)`` best scores in ``codes[offsets[i]:offsets[i + 1]]``, or ``-inf``.
 
         ``origins`` places each sequence's first base on the axis; by default all are at 0.
         Part ``k`` is the windows that start from ``edges[i, k]`` to before ``edges[i, k + 1]`` in
-        the sequence. By default there is one, of all windows.
+        the sequence. By default there is one, of all windows. The rows of ``mutants`` follow.
         """
         lengths = np.diff(offsets)
+        n, mutants = len(lengths), mutants or Mutants.of(len(lengths))
         origins = np.zeros_like(lengths) if origins is None else origins
         edges = np.outer(lengths, [0, 1]) if edges is None else edges
         ring = 1 << int(lengths.max(initial=0) + 2 * _GROUP).bit_length()
-        best = aligned((len(lengths), edges.shape[1] - 1, len(self._widths)))
+        best = aligned((n + len(mutants.at), edges.shape[1] - 1, len(self._widths)))
         _rescan(
             np.ascontiguousarray(codes, np.uint8),
             np.ascontiguousarray(offsets, np.int64),
             np.ascontiguousarray(origins, np.int64),
             np.ascontiguousarray(edges, np.int64),
-            self._tables,
-            self._widths,
-            aligned((ring, LANES)),
-            aligned((ring // _GROUP, LANES)),
+            mutants,
+            (self._tables, self._columns, self._widths, self._extremes),
+            np.zeros(len(codes) + self._tables.shape[1] * STEP + 2 * _GROUP, np.uint16),
+            (np.empty((len(codes) // _GAP + n, 2), np.int64), np.zeros(n + 1, np.int64)),
+            (aligned((ring, LANES)), aligned((ring // _GROUP, LANES))),
             best,
         )
         return best[:, :, : self._filters]
 
 
 @inline
-def _changed_runs(
-    codes: NDArray[np.uint8], offsets: Integers, origins: Integers
-) -> tuple[Integers, Integers]:
-    """The spans of bases that the sequence before lacks, and each sequence's first span."""
-    n = len(origins)
-    runs, first = np.empty((len(codes) // _GAP + n, 2), np.int64), np.zeros(n + 1, np.int64)
+def _find_changes(
+    codes: NDArray[np.uint8], offsets: Integers, origins: Integers, runs: Integers, first: Integers
+) -> None:
+    """Fill in the spans of bases that the sequence before lacks, and each sequence's first span."""
     count = 0
-    for i in range(n):
+    for i in range(len(origins)):
         start, length = offsets[i], offsets[i + 1] - offsets[i]
         shift = origins[i] - origins[max(i - 1, 0)]
         before = offsets[max(i - 1, 0)] + shift
@@ -85,7 +97,6 @@ def _changed_runs(
                 runs[count, 0], count = p, count + 1
             end = runs[count - 1, 1] = p + 1
         first[i + 1] = count
-    return runs, first
 
 
 @kernel
@@ -94,27 +105,28 @@ def _rescan(
     offsets: Integers,
     origins: Integers,
     edges: Integers,
-    tables: Floats,
-    widths: NDArray[np.int32],
-    scores: Floats,
-    tops: Floats,
+    mutants: Mutants,
+    bank: tuple[Floats, Floats, NDArray[np.int32], Integers],
+    rows: NDArray[np.uint16],
+    changes: tuple[Integers, Integers],
+    rings: tuple[Floats, Floats],
     best: Floats,
 ) -> None:
-    """``scores`` and ``tops`` are the rings of windows and of groups; `p` is a place on the axis.
+    """The rings hold windows and groups of windows; `p` is a place on the axis.
 
     A group may reach past its sequence. Such a window is never read, and comes into a sequence
     only with a new base, which has it scored again.
     """
-    blocks, most_steps = tables.shape[:2]
-    rows = np.zeros(len(codes) + most_steps * STEP + 2 * _GROUP, np.uint16)
+    (tables, columns, widths, extremes), (runs, first), (scores, tops) = bank, changes, rings
     index_piece(codes, 0, len(codes), len(codes), rows[_GROUP:])
-    runs, first = _changed_runs(codes, offsets, origins)
-    mask, parts = len(scores) - 1, edges.shape[1] - 1
-    for block in range(blocks):
-        lanes = widths[block * LANES : (block + 1) * LANES]
-        narrowest, widest = lanes.min(), lanes.max()
-        steps, table = (widest + STEP - 1) // STEP, block * most_steps * ROWS * LANES
-        for i in range(len(origins)):
+    _find_changes(codes, offsets, origins, runs, first)
+    n, mask, width = len(origins), len(scores) - 1, columns.shape[2]
+    parts, lanes = best.shape[1], best.shape[2]
+    lowest = splat(np.float32(-np.inf), LANES)
+    for block in range(len(tables)):
+        narrowest, widest = extremes[block, 0], extremes[block, 1]
+        steps, table = (widest + STEP - 1) // STEP, block * tables.shape[1] * ROWS * LANES
+        for i in range(n):
             origin, length = origins[i], offsets[i + 1] - offsets[i]
             shift, windows = offsets[i] + _GROUP - origin, length - narrowest + 1
             for run in range(first[i], first[i + 1]):
@@ -127,27 +139,57 @@ def _rescan(
                     store(scores, slot + 2 * LANES, s2)
                     store(scores, slot + 3 * LANES, s3)
                     store(tops, slot >> 2, maximum(maximum(s0, s1), maximum(s2, s3)))
+            last = splat(np.int32(length), LANES) - load(widths, block * LANES, LANES)
+            ends = length - widest + 1, last
             for part in range(parts):
-                low, high = edges[i, part], min(edges[i, part + 1], windows)
-                for_all = max(min(high, length - widest + 1), low)
-                top = _highest(scores, tops, origin + low, origin + for_all)
-                room = splat(np.int32(length), LANES) - load(lanes, 0, LANES)
-                for p in range(for_all, high):
-                    score = load(scores, (origin + p & mask) * LANES, LANES)
-                    top = maximum(top, where(room >= p, score, -np.inf))
-                store(best, ((i * parts + part) * blocks + block) * LANES, top)
+                low, high = edges[i, part], max(min(edges[i, part + 1], windows), edges[i, part])
+                slot = part * lanes + block * LANES
+                top, done = lowest, high
+                for m in range(mutants.first[i + 1] - 1, mutants.first[i] - 1, -1):
+                    after = max(mutants.at[np.uint64(m)] + 1, low)
+                    if after < done:
+                        top, done = _raised(top, scores, tops, origin, after, done, ends), after
+                    store(best, (n + m) * parts * lanes + slot, top)
+                top = _raised(top, scores, tops, origin, low, done, ends)
+                store(best, i * parts * lanes + slot, top)
+                top, done = lowest, low
+                for m in range(mutants.first[i], mutants.first[i + 1]):
+                    at, row = mutants.at[np.uint64(m)], (n + m) * parts * lanes + slot
+                    touched = min(at - widest + 1, high)
+                    if touched > done:
+                        top, done = _raised(top, scores, tops, origin, done, touched, ends), touched
+                    own = maximum(top, load(best, row, LANES))
+                    old = (block * 5 + codes[np.uint64(offsets[i] + at)]) * width + at
+                    new = (block * 5 + mutants.base[np.uint64(m)]) * width + at
+                    for q in range(done, min(at + 1, high)):
+                        score = load(scores, (origin + q & mask) * LANES, LANES)
+                        score -= load(columns, (old - q) * LANES, LANES)
+                        score += load(columns, (new - q) * LANES, LANES)
+                        own = maximum(
+                            own, where(last >= q, score, -np.inf) if q >= ends[0] else score
+                        )
+                    store(best, row, own)
 
 
 @inline
-def _highest(scores: Floats, tops: Floats, low: int, high: int) -> Floats:
-    """Over the windows from ``low`` to before ``high``: whole groups, and the rest one by one."""
-    mask, top = len(scores) - 1, splat(np.float32(-np.inf), LANES)
-    inner = min(low + _GROUP - 1 & -_GROUP, high)
-    outer = max(high & -_GROUP, inner)
-    for p in range(low, inner):
+def _raised(
+    top: Floats, scores: Floats, tops: Floats, origin: int, low: int, high: int, ends: tuple
+) -> Floats:
+    """`top`, raised by a sequence's windows from ``low`` to before ``high``.
+
+    `ends` has the first window that is too late for some filter, and each filter's last one.
+    Before that, whole groups are taken, and the rest one by one.
+    """
+    mask, for_all = len(scores) - 1, origin + max(min(high, ends[0]), low)
+    inner = min(origin + low + _GROUP - 1 & -_GROUP, for_all)
+    outer = max(for_all & -_GROUP, inner)
+    for p in range(origin + low, inner):
         top = maximum(top, load(scores, (p & mask) * LANES, LANES))
     for p in range(inner, outer, _GROUP):
         top = maximum(top, load(tops, (p & mask) * (LANES // _GROUP), LANES))
-    for p in range(outer, high):
+    for p in range(outer, for_all):
         top = maximum(top, load(scores, (p & mask) * LANES, LANES))
+    for p in range(for_all, origin + high):
+        score = load(scores, (p & mask) * LANES, LANES)
+        top = maximum(top, where(ends[1] >= p - origin, score, -np.inf))
     return top

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from cistrix.core.threads import map_threads
 from cistrix.dna.sequences import Sequences
 from cistrix.kernels.best_hit import best_hits
 from cistrix.kernels.head import head_logits
+from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.rescan import Rescanner
 
 _ROWS_AT_ONCE = 4096
@@ -59,15 +61,24 @@ class NetworkScorer:
         """Return the natural log-odds of binding, shape (n,)."""
         if device == "cuda":
             return self._gpu_logits(sequences)
-        scanner, logits = Rescanner(self.bank()), np.empty(len(sequences), np.float32)
+        logits = np.empty(len(sequences), np.float32)
 
         def score(first: int) -> None:
             rows = slice(first, first + _ROWS_AT_ONCE)
             part, places = sequences.view(rows), None if origins is None else origins[rows]
-            logits[rows] = self.head(scanner.best_scores(part.codes, part.offsets, places)[:, 0])
+            logits[rows] = self.mutant_logits(part, Mutants.of(len(part)), places)
 
         map_threads(score, range(0, len(sequences), _ROWS_AT_ONCE))
         return logits
+
+    def mutant_logits(self, sequences: Sequences, mutants: Mutants, origins: Origins) -> Floats:
+        """Return the logits of the sequences, and then of their mutants."""
+        codes, offsets = sequences.codes, sequences.offsets
+        return self.head(self._scanner.best_scores(codes, offsets, origins, mutants=mutants)[:, 0])
+
+    @cached_property
+    def _scanner(self) -> Rescanner:
+        return Rescanner(self.bank())
 
     def _gpu_logits(self, sequences: Sequences) -> Floats:
         import torch

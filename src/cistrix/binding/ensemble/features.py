@@ -12,7 +12,8 @@ from cistrix.binding.scorer import Origins
 from cistrix.core.threads import map_threads
 from cistrix.dna.batches import batch_slices
 from cistrix.dna.motif import Motif, log_odds
-from cistrix.dna.sequences import Sequences
+from cistrix.dna.sequences import N, Sequences
+from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.rescan import Rescanner
 from cistrix.kernels.word_table import count_words
 from cistrix.motifs.sites import strand_bank
@@ -64,12 +65,22 @@ class MotifBank:
 
     @cached_property
     def _scanner(self) -> Rescanner:
-        return Rescanner(*strand_bank(self.matrices))
+        """All plus strands, then all minus strands. An N costs just enough to rule a hit out.
 
-    def hits(self, sequences: Sequences, origins: Origins = None) -> Floats:
+        A higher cost would be lost to rounding where a mutant replaces the N.
+        """
+        weights, widths = strand_bank(self.matrices)
+        weights[:, :, N] = -weights[:, :, :N].max(axis=2).sum(axis=1, keepdims=True)
+        by_strand = np.arange(len(widths)).reshape(-1, 2).T.ravel()
+        return Rescanner(weights[by_strand], widths[by_strand])
+
+    def hits(
+        self, sequences: Sequences, origins: Origins = None, mutants: Mutants | None = None
+    ) -> Floats:
         """Squared bits by which each motif's best hit passes the threshold, shape (n, motifs)."""
-        score = self._scanner.best_scores(sequences.codes, sequences.offsets, origins)[:, 0]
-        best = np.maximum(score[:, ::2], score[:, 1::2])
+        codes, offsets = sequences.codes, sequences.offsets
+        score = self._scanner.best_scores(codes, offsets, origins, mutants=mutants)[:, 0]
+        best = np.maximum(*np.hsplit(score, 2))
         best -= _HIT_BITS
         return np.square(np.maximum(best, 0, out=best), out=best)
 
@@ -96,9 +107,9 @@ class Composition:
         mean, deviation = roots.mean(axis=0, dtype=float), roots.std(axis=0, dtype=float) + 1e-3
         return cls(*(part.astype(np.float32) for part in (mean, deviation, directions, phases)))
 
-    def standard(self, sequences: Sequences) -> Floats:
+    def standard(self, sequences: Sequences, mutants: Mutants | None = None) -> Floats:
         """Standard scores of the 44 words that differ on both strands, shape (n, 44)."""
-        return (_root_frequencies(sequences) - self.mean) / self.deviation
+        return (_root_frequencies(sequences, mutants) - self.mean) / self.deviation
 
     def fourier_features(self, standard: Floats) -> Floats:
         """Features whose products approximate the Gaussian kernel, shape (n, fourier_features)."""
@@ -107,10 +118,10 @@ class Composition:
         return np.cos(angles, out=angles)
 
 
-def _root_frequencies(sequences: Sequences) -> Floats:
+def _root_frequencies(sequences: Sequences, mutants: Mutants | None = None) -> Floats:
     parts = []
     for length in (1, 2, 3):
-        counts = count_words(sequences.codes, sequences.offsets, length)
+        counts = count_words(sequences.codes, sequences.offsets, length, mutants)
         total = counts.sum(axis=1, keepdims=True)
         shares = np.where(total > 0, counts / np.maximum(total, 1), np.float32(0.25**length))
         parts.append(np.sqrt(shares[:, _one_strand(length)]))

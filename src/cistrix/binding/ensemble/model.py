@@ -13,6 +13,7 @@ from cistrix.binding.ensemble.words import word_scores
 from cistrix.binding.scorer import Origins
 from cistrix.core.threads import serial_blas
 from cistrix.dna.sequences import Sequences
+from cistrix.kernels.mutants import Mutants
 
 Floats = NDArray[np.float32]
 
@@ -42,6 +43,9 @@ class Ensemble:
             return by_blocks(self._logits, sequences, 1, *([] if origins is None else [origins]))[
                 :, 0
             ]
+
+    def mutant_logits(self, sequences: Sequences, mutants: Mutants, origins: Origins) -> Floats:
+        return self._logits(sequences, origins, mutants)[:, 0]
 
     def filters(self) -> Floats:
         """The filters of all networks, with zeros on both sides of the narrower ones."""
@@ -87,14 +91,16 @@ class Ensemble:
             network_weight=header["network_weight"],
         )
 
-    def _logits(self, sequences: Sequences, origins: Origins = None) -> Floats:
-        standard = self.composition.standard(sequences)
-        total = self.motifs.hits(sequences, origins) @ self.motif_weights + self.intercept
+    def _logits(
+        self, sequences: Sequences, origins: Origins = None, mutants: Mutants | None = None
+    ) -> Floats:
+        standard = self.composition.standard(sequences, mutants)
+        total = self.motifs.hits(sequences, origins, mutants) @ self.motif_weights + self.intercept
         total += self.composition.fourier_features(standard) @ self.fourier_weights
         for table in self.tables:
-            total += word_scores(table, sequences)
+            total += word_scores(table, sequences, mutants)
         for network in self.networks:
-            total += self.network_weight * network.logits(sequences, standard, origins)
+            total += self.network_weight * network.logits(sequences, standard, origins, mutants)
         return total[:, None]
 
     def _effects(self, sequences: Sequences) -> Floats:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from cistrix.binding.scorer import Origins
 from cistrix.dna.sequences import N, Sequences
+from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.rescan import Rescanner
 from cistrix.motifs.sites import strand_bank
 
@@ -73,8 +74,14 @@ class PooledNetwork:
         bank[:, :, N] = 0
         self._scanner = Rescanner(bank)
 
-    def logits(self, sequences: Sequences, composition: Floats, origins: Origins = None) -> Floats:
-        return head(np, self.weights, self._pooled(sequences, origins), composition)
+    def logits(
+        self,
+        sequences: Sequences,
+        composition: Floats,
+        origins: Origins = None,
+        mutants: Mutants | None = None,
+    ) -> Floats:
+        return head(np, self.weights, self._pooled(sequences, origins, mutants), composition)
 
     def effects(self, sequences: Sequences, composition: Floats) -> Floats:
         """Each logit minus its value without one filter, shape (n, filters)."""
@@ -83,8 +90,12 @@ class PooledNetwork:
         without = [head(np, self.weights, pooled * kept, composition) for kept in others]
         return head(np, self.weights, pooled, composition)[:, None] - np.stack(without, axis=1)
 
-    def _pooled(self, sequences: Sequences, origins: Origins = None) -> Floats:
-        thirds = Thirds.of(sequences, self.weights["filters"].shape[1])
+    def _pooled(
+        self, sequences: Sequences, origins: Origins = None, mutants: Mutants | None = None
+    ) -> Floats:
+        width = self.weights["filters"].shape[1]
+        thirds = Thirds.of(sequences, width)
         edges = np.column_stack([thirds.starts - thirds.starts[:, :1], sequences.lengths])
-        hits = self._scanner.best_scores(thirds.codes, thirds.offsets, origins, edges)
-        return pool(np, self.weights, hits.reshape(len(sequences), THIRDS, -1, 2))
+        mutants = mutants and mutants._replace(at=mutants.at + width // 2)
+        hits = self._scanner.best_scores(thirds.codes, thirds.offsets, origins, edges, mutants)
+        return pool(np, self.weights, hits.reshape(len(hits), THIRDS, -1, 2))

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.dna.sequences import Sequences
+from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.word_table import add_words, equal_word_pairs, read_words
 
 Floats = NDArray[np.float32]
@@ -23,11 +24,11 @@ _NORM_LENGTH = 8
 _RADIX_BITS = 5  # Hadamard factors of 32 x 32 are the fastest matrix products.
 
 
-def word_scores(table: Floats, sequences: Sequences) -> Floats:
-    """Each sequence's share of the log-odds under a trained table."""
+def word_scores(table: Floats, sequences: Sequences, mutants: Mutants | None = None) -> Floats:
+    """Each sequence's, and then each mutant's, share of the log-odds under a trained table."""
     length = table.shape[1].bit_length() // 2
-    sums = read_words(sequences.codes, sequences.offsets, length, table)
-    return sums * _scale(sequences, len(table))
+    sums = read_words(sequences.codes, sequences.offsets, length, table, mutants)
+    return sums * _scale(sequences, len(table), mutants)
 
 
 class WordKernel:
@@ -77,15 +78,15 @@ class WordKernel:
         return _walsh_hadamard(table)
 
 
-def _scale(sequences: Sequences, slots: int) -> Floats:
+def _scale(sequences: Sequences, slots: int, mutants: Mutants | None = None) -> Floats | np.float32:
     """One over the norm of each sequence's word counts, or nearly.
 
     That is the root of its length for most DNA, but far more for a tandem repeat, whose one word
     would otherwise give it extreme log-odds. A slot holds just one word of each strand.
     """
     if slots > 1:
-        return np.full(len(sequences), 0.5**0.5, np.float32)
-    pairs = equal_word_pairs(sequences.codes, sequences.offsets, _NORM_LENGTH)
+        return np.float32(0.5**0.5)
+    pairs = equal_word_pairs(sequences.codes, sequences.offsets, _NORM_LENGTH, mutants)
     return np.reciprocal(np.sqrt(pairs.clip(min=1)))
 
 

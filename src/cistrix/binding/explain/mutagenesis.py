@@ -6,20 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.model import BindingModel, is_blank, pad
-from cistrix.binding.scorer import OneLayer
+from cistrix.binding.substitutions import substitution_logits
 from cistrix.core.ledger import count
 from cistrix.core.progress import track
 from cistrix.core.runtime import Runtime
-from cistrix.core.threads import map_threads
 from cistrix.dna.batches import batch_slices
 from cistrix.dna.sequences import N, Sequences
-from cistrix.kernels.mutagenesis import MutantScanner
 from cistrix.stats.logistic import probability
 
 _SUBSTITUTIONS = ~np.eye(5, 4, dtype=bool)
-_BASES_IN_CACHE = 2500
 _BASES_A_STEP = 40_000
-_SHOWN_BASES = 200  # What a line of the report holds. The ensemble takes quadratic time.
+_SHOWN_BASES = 200  # What a line of the report holds.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +48,7 @@ def mutagenesis(
     effects = np.full((len(sequences), lengths.max(initial=0), 4), np.nan, np.float32)
     for rows in track(batch_slices(lengths, _BASES_A_STEP), "Mutating"):
         part = sequences.take(rows)
-        mutated = np.take(_SUBSTITUTIONS, part.codes, axis=0)
-        if isinstance(model.scorer, OneLayer):
-            mutants = _rescore_windows(model.scorer, part)
-        else:
-            mutants = _rescore_whole(model, part, mutated, runtime)
-        each = 3 * part.lengths + np.add.reduceat(part.codes == N, part.starts, dtype=np.int64)
-        changes = np.zeros(mutated.shape, np.float32)
-        changes[mutated] = mutants - np.repeat(logits[rows], each)
+        changes = _effects(model, part, np.ones(len(part.codes), bool))
         for row, start, stop in zip(effects[rows], part.starts, part.stops, strict=True):
             row[: stop - start] = changes[start:stop]
     bound = np.where(is_blank(sequences), np.nan, probability(logits))
@@ -66,15 +56,10 @@ def mutagenesis(
 
 
 def effects_at(
-    model: BindingModel, windows: Sequences, chosen: NDArray[np.bool_], runtime: Runtime
+    model: BindingModel, windows: Sequences, chosen: NDArray[np.bool_]
 ) -> NDArray[np.float32]:
     """``(n, width, 4)`` effects in windows of one width: at the ``chosen`` known bases, else 0."""
-    mutated = _SUBSTITUTIONS[windows.codes] & (chosen.ravel() & (windows.codes != N))[:, None]
-    effects = np.zeros((*chosen.shape, 4), np.float32)
-    rows, at, base = np.nonzero(mutated.reshape(effects.shape))
-    mutants = _rescore_whole(model, windows, mutated, runtime)
-    effects[rows, at, base] = mutants - model.logits(windows, runtime)[rows]
-    return effects
+    return _effects(model, windows, chosen.ravel() & (windows.codes != N)).reshape(*chosen.shape, 4)
 
 
 def mutate_surest(
@@ -95,26 +80,15 @@ def mutate_surest(
     return mutagenesis(model, surest.cropped(kept, skipped) if cut else surest, runtime)
 
 
-def _rescore_windows(scorer: OneLayer, sequences: Sequences) -> NDArray[np.float32]:
-    """The mutants' logits, by position and then base, from the windows that each one touches."""
-    scanner = MutantScanner(scorer.bank())
-
-    def score(rows: slice) -> NDArray[np.float32]:
-        offsets = sequences.offsets[rows.start : rows.stop + 1]
-        return scorer.head(scanner.best_hits(sequences.codes, offsets))
-
-    return np.concatenate(map_threads(score, batch_slices(sequences.lengths, _BASES_IN_CACHE)))
-
-
-def _rescore_whole(
-    model: BindingModel, sequences: Sequences, mutated: NDArray[np.bool_], runtime: Runtime
+def _effects(
+    model: BindingModel, sequences: Sequences, chosen: NDArray[np.bool_]
 ) -> NDArray[np.float32]:
-    """The same for any model. Each mutant is written out, and shares the scan of the one before."""
-    at, base = np.nonzero(mutated)
-    source = np.searchsorted(sequences.stops, at, "right")
-    logits = np.empty(len(at), np.float32)
-    for batch in batch_slices(sequences.lengths[source]):
-        mutants = sequences.take(source[batch])
-        mutants.codes[mutants.starts + at[batch] - sequences.starts[source[batch]]] = base[batch]
-        logits[batch] = model.logits(mutants, runtime)
-    return logits
+    """``(bases, 4)`` effects, for all sequences end to end: at the `chosen` bases, else 0."""
+    places = np.flatnonzero(chosen)
+    which, base = np.nonzero(_SUBSTITUTIONS[sequences.codes[places]])
+    places = places[which]
+    rows = np.searchsorted(sequences.stops, places, "right")
+    own, other = substitution_logits(model, sequences, rows, places - sequences.starts[rows], base)
+    effects = np.zeros((len(chosen), 4), np.float32)
+    effects[places, base] = other - own
+    return effects

@@ -41,7 +41,7 @@ def track_values(
             codes.ravel(), np.arange(len(codes) + 1) * width, np.full(len(codes), "", object)
         )
         if importance:
-            values = base_importance(effects_at(model, windows, own, runtime), codes)[own]
+            values = base_importance(effects_at(model, windows, own), codes)[own]
             at = places[known][own]
             yield TrackPart(Intervals(batch.chrom.repeat(own.sum(axis=1)), at, at + 1), values)
         else:

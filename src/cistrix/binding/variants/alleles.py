@@ -66,9 +66,12 @@ class Haplotypes:
     def __len__(self) -> int:
         return len(self.sequences) // 2
 
-    def windows(self, width: int, shifts: NDArray[np.int64]) -> Sequences:
-        """For each row and each shift, the window centred so far from the allele's middle."""
-        middles = self.sequences.starts + self.sequences.lengths // 2
+    def windows(self, width: int, shifts: NDArray[np.int64], *, other: bool = True) -> Sequences:
+        """For each row and each shift, the window centred so far from the allele's middle.
+
+        Without `other`, only for the genome's alleles.
+        """
+        middles = (self.sequences.starts + self.sequences.lengths // 2)[:: 1 if other else 2]
         starts = (middles[:, None] + shifts - width // 2).ravel()
         codes = np.lib.stride_tricks.sliding_window_view(self.sequences.codes, width)[starts]
         offsets = np.arange(len(starts) + 1) * width

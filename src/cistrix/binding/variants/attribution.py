@@ -14,7 +14,6 @@ from cistrix.binding.explain.mutagenesis import effects_at
 from cistrix.binding.model import BindingModel
 from cistrix.binding.variants.alleles import Haplotypes
 from cistrix.binding.variants.motif_changes import MOST_FAMILIES, SiteChange
-from cistrix.core.runtime import Runtime
 from cistrix.dna.sequences import N
 
 LEAST_PERCENTILE = 95
@@ -41,7 +40,7 @@ class AlleleEffects:
     stops: NDArray[np.int64]
 
     @classmethod
-    def of(cls, haplotypes: Haplotypes, model: BindingModel, reach: int, runtime: Runtime) -> Self:
+    def of(cls, haplotypes: Haplotypes, model: BindingModel, reach: int) -> Self:
         """In the window that is centred on each allele."""
         width, shape = model.window, (len(haplotypes), 2)
         reach = min(reach, (width - 1) // 2)
@@ -49,7 +48,7 @@ class AlleleEffects:
         windows = haplotypes.windows(width, np.zeros(1, np.int64))
         chosen = np.zeros((len(windows), width), bool)
         chosen[:, near] = True
-        effects = effects_at(model, windows, chosen, runtime)[:, near]
+        effects = effects_at(model, windows, chosen)[:, near]
         lengths = haplotypes.sequences.lengths.reshape(shape) - 2 * haplotypes.flank
         return cls(
             windows.codes.reshape(*shape, width)[:, :, near],

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.model import BindingModel
+from cistrix.binding.substitutions import substitution_logits
 from cistrix.binding.variants.alleles import Edit, Haplotypes
 from cistrix.binding.variants.attribution import LEAST_BITS, LEAST_PERCENTILE, REACH, AlleleEffects
 from cistrix.binding.variants.motif_changes import MotifChanges, SiteChange
@@ -15,7 +17,7 @@ from cistrix.core.runtime import Runtime
 from cistrix.dna.batches import BATCH_BASES
 from cistrix.dna.genome import Genome
 from cistrix.dna.intervals import Intervals
-from cistrix.dna.sequences import BASES, N
+from cistrix.dna.sequences import BASES, N, encode
 
 RANDOM_SUBSTITUTIONS = 2000
 _DRAWS = 20
@@ -66,16 +68,28 @@ class EditScorer:
 
     def surroundings(self, edits: list[Edit], reach: int) -> AlleleEffects:
         """Mutagenesis of so many bases on either side of each allele's middle."""
-        return AlleleEffects.of(self._haplotypes(edits), self.model, reach, self._runtime)
+        return AlleleEffects.of(self._haplotypes(edits), self.model, reach)
 
     def _haplotypes(self, edits: list[Edit]) -> Haplotypes:
         return Haplotypes.of(edits, self._genome, max(self.reach + 1, self._motifs.widest))
 
     def _logits(self, edits: list[Edit]) -> NDArray[np.float64]:
         """``(2, n)``: the genome's allele and the other, each averaged over the shifts."""
-        windows = self._haplotypes(edits).windows(self.model.window, self._shifts)
-        logits = self.model.logits(windows, self._runtime, np.tile(self._shifts, 2 * len(edits)))
-        return logits.reshape(-1, 2, len(self._shifts)).mean(axis=2, dtype=np.float64).T
+        single = np.array([len(edit.own) == len(edit.other) == 1 for edit in edits])
+        width, shifts = self.model.window, self._shifts
+        logits = np.empty((2, len(edits), len(shifts)), np.float32)
+        if chosen := list(compress(edits, single)):  # The other allele is a mutant of the genome's.
+            windows = self._haplotypes(chosen).windows(width, shifts, other=False)
+            origins = np.tile(shifts, len(chosen))
+            bases = encode("".join(edit.other for edit in chosen)).repeat(len(shifts))
+            mutants = np.arange(len(windows)), width // 2 - origins, bases
+            found = substitution_logits(self.model, windows, *mutants, origins)
+            logits[:, single] = found.reshape(2, -1, len(shifts))
+        if chosen := list(compress(edits, ~single)):
+            windows = self._haplotypes(chosen).windows(width, shifts)
+            found = self.model.logits(windows, self._runtime, np.tile(shifts, 2 * len(chosen)))
+            logits[:, ~single] = found.reshape(-1, 2, len(shifts)).swapaxes(0, 1)
+        return logits.mean(axis=2, dtype=np.float64)
 
     @cached_property
     def _random_changes(self) -> NDArray[np.float64]:
