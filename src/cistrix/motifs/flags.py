@@ -15,7 +15,7 @@ from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif, log_odds
 from cistrix.dna.repeats import in_repeats, repeat_codes
 from cistrix.dna.sequences import word_numbers
-from cistrix.motifs.sites import Sites, surroundings
+from cistrix.motifs.sites import Sites, hold_the_surplus, surroundings
 from cistrix.stats.enrichment import enrichment_test
 
 Flag = Literal["", "low complexity", "repeat", "common word"]
@@ -65,7 +65,7 @@ def flag_sites(
     beyond `COMMON_FOLD`, with a log p-value below `log_level`.
     """
     rows, around, copied = _copies(sites, width, float(np.min(thresholds)), data, repeats)
-    if _hold_the_surplus(copied, rows, data):
+    if hold_the_surplus(copied, rows, data.labels):
         return "repeat"
     if not data.against_shuffles:
         return ""
@@ -81,7 +81,7 @@ def lies_in_copies(
 ) -> bool:
     """Whether most of the peaks' surplus of these sites lies in copies of something longer."""
     rows, _, copied = _copies(sites, width, threshold, data, repeats)
-    return _hold_the_surplus(copied, rows, data)
+    return hold_the_surplus(copied, rows, data.labels)
 
 
 def _copies(
@@ -91,12 +91,6 @@ def _copies(
     rows = np.flatnonzero(sites.score >= threshold)
     around = surroundings(data.sequences, sites, rows, width, _GAP + _FLANK)
     return rows, around, _share_flanks(around) | _in_known_repeat(around, repeats)
-
-
-def _hold_the_surplus(chosen: NDArray[np.bool_], rows: Rows, data: Labelled) -> bool:
-    bound = data.labels.sum()
-    surplus = np.where(data.labels[rows], 1 / bound, -1 / (len(data) - bound))
-    return bool(surplus[chosen].sum() > max(surplus.sum(), 0) / 2)
 
 
 def _share_flanks(around: NDArray[np.uint8]) -> NDArray[np.bool_]:

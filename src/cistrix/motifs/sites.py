@@ -89,3 +89,14 @@ def surroundings(
     reverse = sites.reverse[rows]
     around[reverse] = COMPLEMENT[around[reverse, ::-1]]
     return around
+
+
+def surplus_weights(labels: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Summed over the rows with a site: the share of the peaks with one, less the background's."""
+    return np.where(labels, 1 / labels.sum(), -1 / (~labels).sum())
+
+
+def hold_the_surplus(chosen: NDArray[np.bool_], rows: Rows, labels: NDArray[np.bool_]) -> bool:
+    """Whether the `chosen` of the `rows` with a site make up most of the peaks' surplus."""
+    surplus = surplus_weights(labels)[rows]
+    return bool(surplus[chosen].sum() > max(surplus.sum(), 0) / 2)

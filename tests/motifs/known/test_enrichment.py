@@ -114,3 +114,27 @@ def test_a_poor_match_is_not_a_site():
     options = EnrichOptions(adjusted_p_value=1)
     [row] = enrich(labelled(peaks, background), database=MOTIFS[0], options=options).itertuples()
     assert row.threshold >= 5 and row.peak_share < 0.25
+
+
+def test_two_matrices_for_the_sites_of_one_factor_are_one_family():
+    """The factor takes either of two middles, and each matrix knows one and a side of its own."""
+    rng = np.random.default_rng(0)
+    peaks, background = rng.integers(4, size=(2, 900, 60))
+    peaks[:300, 20:35] = encode("GATCCGTAAGCTTGG")
+    peaks[300:500, 20:35] = encode("GATCCGTACGCTTGG")
+    peaks[500:700, 25:35] = encode(WORDS["partner"])
+    words = {"left": "CCGTAAG", "right": "GTACGCT", "partner": WORDS["partner"]}
+    own = [
+        Motif(name, name, 0.996 * np.eye(4)[encode(w)] + 0.001, 1e3) for name, w in words.items()
+    ]
+    table = enrich(labelled(peaks, background), database=own).set_index("motif_name")
+    assert table["independent"].to_dict() == {"left": True, "partner": True, "right": False}
+    assert table["explained_by"]["right"] == "left"
+
+
+def test_the_liver_cofactors_follow_forkhead(real_data):
+    peaks, genome = "peaks/FOXA2_chr20_chrX.narrowPeak.gz", "genomes/GRCh37_chr20_chrX.fa.gz"
+    table = enrich(real_data / peaks, genome=real_data / genome)
+    first, *others = table.query("independent")["family_name"][:6]
+    assert first == "FOX" and {"HNF4", "CEBP", "HNF1"} <= set(others)
+    assert table.set_index("motif_name")["explained_by_family"]["Nr2f6"] == "HNF4"

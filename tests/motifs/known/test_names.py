@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 import cistrix
 from cistrix import InputError, Motif, NamingOptions, load_motifs
 from cistrix.dna.sequences import encode
+from cistrix.motifs.discovery.naming import with_names
+from cistrix.motifs.discovery.results import DiscoveredMotif
 from cistrix.motifs.known import catalogue
 from cistrix.motifs.known.alignment import align_by_cosine, alignment_p_values
 from cistrix.motifs.known.names import name_columns, name_motifs
@@ -150,3 +152,14 @@ def test_tables_agree_on_names_and_print_no_zero(tmp_path):
         )
         assert (row["family_name"], row["factors"], row["p_value"]) == ("QRS4", "QRS4", "1e-300")
         assert all(float(row[name]) != 0 for name in row if name.endswith(("p_value", "q_value")))
+
+
+def test_an_unknown_form_of_a_stronger_motif_takes_its_family():
+    def found(letters):
+        return DiscoveredMotif(word(letters, letters), -9, "", 9, 0.5, 0.1, 5, 0, 0, np.zeros(1))
+
+    motifs = [found(letters) for letters in ("CCGTTAACTCGAGGT", "ACTCGAGGT", "TTTGCCAAT")]
+    named = with_names(motifs, load_database(OWN))
+    assert [each.family_name for each in named] == ["QRS4", "QRS4", None]
+    assert [each.variant_of for each in named] == [None, "CCGTTAACTCGAGGT", None]
+    assert named[1].match is None and named[1].factors == named[0].factors

@@ -13,7 +13,7 @@ from cistrix.motifs.discovery.recipe import RECIPE
 from cistrix.motifs.discovery.results import DiscoveredMotif
 from cistrix.motifs.discovery.significance import Verdict
 from cistrix.motifs.flags import flag_motif, lies_in_copies
-from cistrix.motifs.sites import LEAST_BITS, best_sites
+from cistrix.motifs.sites import LEAST_BITS, best_sites, hold_the_surplus
 from cistrix.stats.centrality import centrality_test, site_offsets
 from cistrix.stats.enrichment import enrichment_test
 
@@ -26,7 +26,8 @@ def describe(
     """The threshold, support, place and flag of each motif; the strongest is given first.
 
     `None` stands for a vague motif whose surplus of sites lies mostly within those of earlier ones.
-    It is what their erasure left behind, and would be named after some other factor.
+    It is what their erasure left behind, and would be named after some other factor. A sharp one
+    is kept as a variant.
     """
     # Counted from this many sites, a matrix scores as its probabilities say.
     sites = best_sites([replace(motif, sites=1e3) for motif in motifs], data.sequences)
@@ -40,18 +41,21 @@ def describe(
     widths, lengths = np.array([motif.width for motif in motifs]), data.sequences.lengths
     offsets = site_offsets(sites.start, lengths, widths).astype(np.float32)
     hits = sites.score >= threshold
-    own, present, offsets = _own_sites(offsets, widths, hits), hits[bound], offsets[bound]
+    holders = _holders(offsets, widths, hits)
+    own, present, offsets = hits & (holders < 0), hits[bound], offsets[bound]
     centrality = centrality_test(start, own[bound], lengths[bound], widths, stranded=data.stranded)
-    surplus = np.where(bound, 1 / bound.sum(), -1 / (~bound).sum())
-    borrowed = surplus @ (hits & ~own) > np.maximum(surplus @ hits, 0) / 2
     found: list[DiscoveredMotif | None] = []
     for m, (motif, verdict) in enumerate(zip(motifs, verdicts, strict=True)):
-        if borrowed[m] and motif.information().sum() < RECIPE.results.remnant_bits:
-            found.append(None)
-            continue
+        rows, variant_of = np.flatnonzero(hits[:, m]), None
+        if hold_the_surplus(held := holders[rows, m] >= 0, rows, data.labels):
+            holder = found[np.bincount(holders[rows[held], m]).argmax()]
+            if holder is None or motif.information().sum() < RECIPE.results.remnant_bits:
+                found.append(None)
+                continue
+            variant_of = holder.motif.id
         copied = lies_in_copies(sites.of_motif(m), motif.width, threshold[m], data, repeats)
         described = DiscoveredMotif(
-            replace(motif, sites=float(max(present[:, m].sum(), 1))),
+            replace(motif, id=f"candidate_{m}", sites=float(max(present[:, m].sum(), 1))),
             verdict.log10_p,
             flag_motif(motif, repeats) or ("repeat" if copied else verdict.flag),
             float(threshold[m]),
@@ -61,18 +65,20 @@ def describe(
             float(centrality.log_p[m] / np.log(10)),
             float(centrality.position[m]),
             offsets[present[:, m], m],
+            variant_of=variant_of,
         )
         cleared = described.central and verdict.may_be_central
         found.append(replace(described, flag="") if cleared else described)
     return found
 
 
-def _own_sites(
+def _holders(
     offsets: NDArray[np.float32], widths: NDArray[np.int64], present: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
-    """The sites that do not lie within that of an earlier motif, and so have their own place."""
-    own = present.copy()
+) -> NDArray[np.int64]:
+    """For each site, the first motif within whose site it lies, or -1 if it has its own place."""
+    holders = np.full(present.shape, -1)
     for m in range(1, len(widths)):
         within = np.abs(offsets[:, :m] - offsets[:, m, None]) <= widths[:m] / 2
-        own[:, m] &= ~(within & present[:, :m]).any(axis=1)
-    return own
+        within &= present[:, :m]
+        holders[:, m] = np.where(within.any(axis=1), within.argmax(axis=1), -1)
+    return holders

@@ -78,7 +78,8 @@ def find_motifs(
         found = _ranked(list(filter(None, described)), list(compress(fits, described)))
     found = [found[i] for i in family_heads([each.motif for each in found], len(found))]
     found.sort(key=lambda each: bool(each.flag))
-    found = [_numbered(each, rank) for rank, each in enumerate(found[: options.motifs], 1)]
+    ids = {each.motif.id: f"motif_{rank}" for rank, each in enumerate(found[: options.motifs], 1)}
+    found = [_numbered(each, ids) for each in found[: options.motifs]]
     archives = [_with_families(archive, found) for archive in archives]
     discovery = Discovery(found, archives, held_peaks, window, options.preset, data.centred)
     if data.centred and not discovery.centred and data.background == "genomic":
@@ -86,14 +87,16 @@ def find_motifs(
     return discovery.from_start_sites(data)
 
 
-def _numbered(found: DiscoveredMotif, rank: int) -> DiscoveredMotif:
-    name, e_value = found.motif.consensus, None if math.isnan(found.log10_p) else 10**found.log10_p
-    return replace(
-        found,
-        motif=replace(
-            found.motif, id=f"motif_{rank}", name=name, e_value=e_value, threshold=found.threshold
-        ),
+def _numbered(found: DiscoveredMotif, ids: dict[str, str]) -> DiscoveredMotif:
+    """Under its final ID, which `ids` gives for that of each candidate that is reported."""
+    motif = replace(
+        found.motif,
+        id=ids[found.motif.id],
+        name=found.motif.consensus,
+        e_value=None if math.isnan(found.log10_p) else 10**found.log10_p,
+        threshold=found.threshold,
     )
+    return replace(found, motif=motif, variant_of=ids.get(found.variant_of or ""))
 
 
 def _check(data: Labelled, options: DiscoveryOptions) -> None:

@@ -4,22 +4,30 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cistrix.motifs.discovery.results import DiscoveredMotif
+from cistrix.motifs.known.alignment import align_by_cosine
 from cistrix.motifs.known.database import MotifDatabase
 from cistrix.motifs.known.names import name_motifs
 
+_VARIANT_COSINE = 0.65
+"""A motif without a name is a variant of a stronger one that it resembles so much. Unrelated motifs
+of one set of peaks stay below 0.6."""
+
 
 def with_names(motifs: Sequence[DiscoveredMotif], database: MotifDatabase) -> list[DiscoveredMotif]:
-    """With each one's match, family and factors, if it is like any known motif."""
-    names = name_motifs([found.motif for found in motifs], database)
-    return [
-        replace(
-            found,
-            motif=replace(found.motif, name=name.motif_name),
-            match=name.match,
-            family_name=name.family_name,
-            factors=name.factors,
-        )
-        if name
-        else found
-        for found, name in zip(motifs, names, strict=True)
-    ]
+    """With each one's match, family and factors.
+
+    A variant that is like no known motif takes the family and factors of the motif that it varies.
+    """
+    plain = [found.motif for found in motifs]
+    cosines, named = align_by_cosine(plain, plain).cosine, dict[str | None, DiscoveredMotif]()
+    for m, (found, name) in enumerate(zip(motifs, name_motifs(plain, database), strict=True)):
+        if name:
+            found = replace(
+                found, motif=replace(found.motif, name=name.motif_name), match=name.match
+            )
+        elif cosines[m, :m].max(initial=0) >= _VARIANT_COSINE:
+            found = replace(found, variant_of=plain[cosines[m, :m].argmax()].id)
+        if kin := name or named.get(found.variant_of):
+            found = replace(found, family_name=kin.family_name, factors=kin.factors)
+        named[found.motif.id] = found
+    return list(named.values())

@@ -49,6 +49,8 @@ class DiscoveredMotif:
     """The gene symbols of the factors that may bind it, the likeliest first."""
     listed_sites: int | None = None
     """In the folder of `run`: its lines in ``sites.bed``, one for each input peak with a site."""
+    variant_of: str | None = None
+    """The ID of a stronger motif of which it is another form, and so no co-factor."""
 
     @property
     def significant(self) -> bool:
@@ -133,6 +135,7 @@ class Discovery:
                 "match_name": f.match.target.name if f.match else None,
                 "match_q_value": f.match.q_value if f.match else math.nan,
                 "position": f.position if f.central else math.nan,
+                "variant_of": f.variant_of,
             }
             for rank, f in enumerate(self.families, 1)
         )

@@ -14,9 +14,10 @@ from cistrix.datasets.related import independent_rows
 from cistrix.dna.batches import Rows
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
+from cistrix.motifs.claims import Claims, FoundSites, surplus_motif
 from cistrix.motifs.flags import flag_motif, flag_sites
-from cistrix.motifs.known.claims import Claims, FoundSites
 from cistrix.motifs.known.database import MotifDatabase
+from cistrix.motifs.known.families import SAME_FAMILY, motif_similarity
 from cistrix.motifs.known.names import name_columns
 from cistrix.motifs.known.options import EnrichOptions
 from cistrix.motifs.sites import LEAST_BITS, best_sites
@@ -183,8 +184,9 @@ def _independent(judge: _Judge, leaders: Rows, log_p: NDArray[np.float64]) -> tu
     """The leaders of the independent families, best first, and what else accounts for each leader.
 
     Half of a CTCF site passes for an E-box. So a family that joint selection chooses must also have
-    sites of its own, or it passes to their holder with its echoes. If one is flagged, the selection
-    is made again without it.
+    sites of its own, or it passes to their holder with its echoes. Two matrices may also pick
+    different sites of one factor, which shows when both sets of sites spell the same motif. If a
+    family is flagged, the selection is made again without it.
     """
     data, strata = judge.data, judge.strata
     products = _products((found for _, found in judge.sites(leaders)), len(leaders), data, strata)
@@ -193,13 +195,23 @@ def _independent(judge: _Judge, leaders: Rows, log_p: NDArray[np.float64]) -> tu
     while True:
         selection, claims = select_jointly(products, 0, z, least_z, allowed), Claims(data)
         chosen = np.array(selection.chosen, np.int64)
-        if len(chosen) > 2:
-            motifs = [judge.motifs[m] for m in leaders[chosen]]
-            merit = motif_tests(motifs, data, strata, _RANKING_ODDS).log_p
-            merit *= (selection.z / z[chosen]) ** 2
-            chosen = chosen[np.argsort(np.r_[-np.inf, merit[1:]], kind="stable")]
-        for m, found in judge.sites(leaders[chosen]):
-            if judge.stands(m, found, claims):
+        if not len(chosen):
+            break
+        sharp = motif_tests([judge.motifs[m] for m in leaders[chosen]], data, strata, _RANKING_ODDS)
+        merit = sharp.log_p * (selection.z / z[chosen]) ** 2
+        order = np.argsort(np.r_[-np.inf, merit[1:]], kind="stable")
+        chosen, spelled = chosen[order], dict[int, Motif]()
+        for (m, found), threshold in zip(
+            judge.sites(leaders[chosen]), sharp.threshold[order], strict=True
+        ):
+            if not judge.stands(m, found, claims):
+                continue
+            own = surplus_motif(found._replace(threshold=threshold), data)
+            likeness = motif_similarity(own, list(spelled.values()))
+            if likeness.max(initial=0) >= SAME_FAMILY:
+                judge.holders[m] = list(spelled)[likeness.argmax()]
+            else:
+                spelled[m] = own
                 claims.add(m, found)
         allowed[chosen] = judge.flags[leaders[chosen]] == ""
         if allowed[chosen].all():

@@ -6,7 +6,8 @@ import numpy as np
 
 from cistrix.dna.batches import Rows
 from cistrix.dna.labelled import Labelled
-from cistrix.motifs.sites import Sites
+from cistrix.dna.motif import Motif
+from cistrix.motifs.sites import Sites, surplus_weights, surroundings
 from cistrix.stats.centrality import Centrality, centrality_test
 
 _MARGIN = 2  # Bases beside a site in which the middle of another still shares much of it.
@@ -14,6 +15,8 @@ _HELD = 0.45  # Of a surplus of sites, from which it is another motif's.
 _WEAKER = 4.0  # Bits below its threshold from which a site is claimed: weak sites echo too.
 _MOST_CLAIMANTS = 10
 """More would leave little of a short window."""
+_RAMP = 3.0  # Bits below the threshold from which a site is counted in part.
+_BESIDE, _PSEUDOCOUNT = 4, 2.0  # A database's matrix may cover only a part of the site.
 
 
 class FoundSites(NamedTuple):
@@ -26,6 +29,17 @@ class FoundSites(NamedTuple):
     @property
     def rows(self) -> Rows:
         return np.flatnonzero(self.sites.score >= self.threshold)
+
+
+def surplus_motif(found: FoundSites, data: Labelled) -> Motif:
+    """What the peaks' surplus of these sites spells, with the bases beside them."""
+    amounts = np.clip((found.sites.score - found.threshold) / _RAMP + 1, 0, 1)
+    rows = np.flatnonzero(amounts > 0)
+    weights = (amounts * surplus_weights(data.labels))[rows] * data.labels.sum()
+    around = surroundings(data.sequences, found.sites, rows, found.width, _BESIDE)
+    counts = np.column_stack([weights @ (around == base) for base in range(4)])
+    counts = counts.clip(0) + _PSEUDOCOUNT
+    return Motif("surplus", "surplus", counts / counts.sum(axis=1, keepdims=True))
 
 
 class Claims:
@@ -54,8 +68,8 @@ class Claims:
 
     def holder(self, found: FoundSites) -> int:
         """The claimant on whose bases much of the peaks' surplus of these sites lies, or -1."""
-        labels, rows = self._data.labels, found.rows
-        weights = np.where(labels[rows], 1 / labels.sum(), -1 / (~labels).sum())
+        rows = found.rows
+        weights = surplus_weights(self._data.labels)[rows]
         middles = self._data.sequences.starts[rows] + found.sites.start[rows] + found.width // 2
         surplus = np.bincount(self._owner[middles], weights, len(self.claimants) + 2)
         largest = surplus[1:].argmax()
