@@ -21,7 +21,7 @@ from cistrix.motifs.known.database import MotifDatabase
 from cistrix.motifs.known.options import DEFAULT_DATABASE, NamingOptions
 from cistrix.workflows.database import load_database
 from cistrix.workflows.job import folder_job
-from cistrix.workflows.load import load_for_motifs, load_peaks
+from cistrix.workflows.load import read_inputs, windows_for_motifs
 
 
 def discover(
@@ -61,10 +61,8 @@ def discover(
         if naming.changed() and not report:
             raise InputError("--no-report names no motif, so --factor and --expressed do nothing")
         genome = None if genome is None else open_genome(genome)
-        if options.preset == "paper":
-            data = load_peaks(peaks, genome=genome, windows=windows, runtime=runtime)
-        else:
-            data = load_for_motifs(peaks, genome, windows, runtime)
+        inputs = read_inputs(peaks, genome, windows)
+        _, data = windows_for_motifs(inputs, windows, runtime, plain=options.preset == "paper")
         known = load_database(database, genome, data, runtime, naming)
         from cistrix.motifs.discovery.find import find_motifs  # Slow, so after the input checks.
 

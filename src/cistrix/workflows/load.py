@@ -95,17 +95,21 @@ def load_for_motifs(
     source: SequenceSource, genome: GenomeSource | None, windows: WindowOptions, runtime: Runtime
 ) -> Labelled:
     """As `load_peaks`, with flanks, and for a small set spare windows in its genomic background."""
-    inputs = read_inputs(source, genome, windows)
-    data = windows_for_motifs(inputs, windows, runtime)
+    return windows_for_motifs(read_inputs(source, genome, windows), windows, runtime)[1]
+
+
+def windows_for_motifs(
+    inputs: PeakInputs, windows: WindowOptions, runtime: Runtime, *, plain: bool = False
+) -> tuple[Labelled, Labelled]:
+    """The same from inputs that have been read: before the flanks are added, and after.
+
+    `plain` leaves out both flanks and spares, as the published protocol does.
+    """
+    rng = runtime.rng("background")
+    data = labelled_windows(inputs, windows, rng, expect_labels=False, spares=not plain)
     from cistrix.datasets.flanks import with_flanks  # Loads Numba, so after the input checks.
 
-    return with_flanks(data, inputs.genome, windows)
-
-
-def windows_for_motifs(inputs: PeakInputs, windows: WindowOptions, runtime: Runtime) -> Labelled:
-    """The same before the flanks are added, from inputs that have been read."""
-    rng = runtime.rng("background")
-    return labelled_windows(inputs, windows, rng, expect_labels=False, spares=True)
+    return data, data if plain else with_flanks(data, inputs.genome, windows)
 
 
 def _load_classes(

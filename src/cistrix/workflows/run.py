@@ -12,7 +12,6 @@ from cistrix.binding.model import BindingModel
 from cistrix.binding.performance import Performance
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
-from cistrix.datasets.flanks import with_flanks
 from cistrix.datasets.options import WindowOptions
 from cistrix.datasets.related import one_per_group, with_groups
 from cistrix.datasets.splits import split_test, without_spares
@@ -155,9 +154,9 @@ def _analyse(
     source, compared = source_path(peaks), [] if compare is None else load_motifs(compare)
     genome = None if genome is None else open_genome(genome)
     inputs = read_inputs(peaks, genome, windows, row_by_row=job.folder is not None)
-    data = windows_for_motifs(inputs, windows, runtime)
+    data, wide = windows_for_motifs(inputs, windows, runtime, plain=options.preset == "paper")
     refuse_long(data.sequences, source)
-    wide = with_groups(data if options.preset == "paper" else with_flanks(data, genome, windows))
+    wide = with_groups(wide)
     data = replace(data, groups=wide.groups)
     split = split_test(data, runtime.rng("test split"))
     training = wide.take(split.train)
