@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -38,11 +39,23 @@ if "NUMBA_THREADING_LAYER_PRIORITY" not in os.environ and (
     _configure("THREADING_LAYER_PRIORITY", "tbb workqueue omp")
 
 
+_compile = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+
+
 def kernel(function: F) -> F:
-    """Compile a function on first use. It is recompiled when its own file changes."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    """Compile a function on first use. It is recompiled when its own file changes.
+
+    A first run waits for this. Assigning an array to a slice, and NumPy's functions of whole
+    arrays, each take about a second to compile, so they are left to the caller.
+    """
+    return cast(F, _compile(cache=True)(function))
 
 
 def inline(function: F) -> F:
-    """Compile a small function into the kernels that call it."""
-    return cast(F, numba.njit(forceinline=True, nogil=True, error_model="numpy")(function))
+    """Compile a small function into the kernels that call it. Python cannot call it."""
+    return cast(F, _compile(forceinline=True, no_cpython_wrapper=True)(function))
+
+
+def subroutine(function: F) -> F:
+    """Compile a larger function that only kernels call, and that makes no array."""
+    return cast(F, _compile(no_cpython_wrapper=True, _nrt=False)(function))

@@ -8,10 +8,10 @@ linear in the bases. A word seen before is extended to both sides by furthest-re
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.kernels.jit import inline, kernel
+from cistrix.kernels.jit import inline, kernel, subroutine
 from cistrix.kernels.splitmix import mix
 
-Ray = tuple[int, int, int]
+Ray = tuple[int, np.int64, int]
 """Where a walk along the bases starts, its step, and how many bases it may take."""
 Span = tuple[int, int, int]
 
@@ -36,11 +36,20 @@ def _root(parent: NDArray[np.int64], row: int) -> int:
 
 
 @inline
+def _row_at(offsets: NDArray[np.int64], place: np.int64) -> int:
+    low, high = 0, len(offsets)
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if offsets[middle] <= place else (low, middle)
+    return low
+
+
+@inline
 def _equal(one: int, other: int, flipped: bool) -> bool:
     return one < 4 and (one + other == 3 if flipped else one == other)
 
 
-@kernel
+@subroutine
 def _extend(
     codes: NDArray[np.uint8],
     one: Ray,
@@ -50,21 +59,22 @@ def _extend(
 ) -> tuple[int, bool]:
     """Fill in the bases aligned with 0, 1, 2... edits; return the last, and if an end was met."""
     (a, a_step, a_room), (b, b_step, b_room) = one, other
-    waves[:] = -2
+    for at in range(waves.shape[1]):
+        waves[0, at] = waves[1, at] = -2
     waves[1, _BAND + 1] = -1
     for edits in range(len(reach)):
-        now, before = waves[edits % 2], waves[1 - edits % 2]
+        now, before = edits & 1, 1 - (edits & 1)
         reach[edits] = 0
         for diagonal in range(-min(edits, _BAND), min(edits, _BAND) + 1):
             at = diagonal + _BAND + 1
-            i = max(before[at] + 1, before[at + 1] + 1, before[at - 1])
+            i = max(waves[before, at] + 1, waves[before, at + 1] + 1, waves[before, at - 1])
             while i < a_room and i + diagonal < b_room:
                 if not _equal(
                     codes[a + i * a_step], codes[b + (i + diagonal) * b_step], a_step != b_step
                 ):
                     break
                 i += 1
-            now[at] = i
+            waves[now, at] = i
             reach[edits] = max(reach[edits], min(i, i + diagonal))
             if i >= a_room or i + diagonal >= b_room:
                 return edits, True
@@ -73,7 +83,7 @@ def _extend(
     return edits, False
 
 
-@kernel
+@subroutine
 def _relation(
     codes: NDArray[np.uint8],
     one: Span,
@@ -85,8 +95,9 @@ def _relation(
 ) -> int:
     """How two rows are related, given as start, stop and the place of a word that both hold."""
     (a_start, a_stop, a), (b_start, b_stop, b) = one, other
-    a_left, a_right = (a - 1, -1, a - a_start), (a + word, 1, a_stop - a - word)
-    b_left, b_right = (b - 1, -1, b - b_start), (b + word, 1, b_stop - b - word)
+    back, on = np.int64(-1), np.int64(1)  # Each literal would be compiled for by itself.
+    a_left, a_right = (a - 1, back, a - a_start), (a + word, on, a_stop - a - word)
+    b_left, b_right = (b - 1, back, b - b_start), (b + word, on, b_stop - b - word)
     if flipped:
         b_left, b_right = b_right, b_left
     probed = matches = 0
@@ -115,7 +126,6 @@ def _relation(
     return _UNRELATED
 
 
-@kernel
 def join_similar(
     parent: NDArray[np.int64],
     loose: NDArray[np.bool_],
@@ -136,11 +146,19 @@ def join_similar(
     whose first row is related to its own, or by an exact overlap unless both sets are `loose`.
     That marks, at its root, a set that was joined by anything less than exact overlaps.
     """
-    size = np.bincount(parent, minlength=len(parent))
-    offsets = np.zeros(len(starts) + 1, np.int64)
-    offsets[1:] = np.cumsum(stops - starts)
-    table = np.zeros(slots, np.uint64)
+    size, offsets = np.bincount(parent, minlength=len(parent)), np.r_[0, np.cumsum(stops - starts)]
     reach, waves = np.empty((2, _MOST_EDITS), np.int64), np.empty((2, 2 * _BAND + 3), np.int64)
+    rows, scratch = (codes, starts, stops, offsets), (np.zeros(slots, np.uint64), reach, waves)
+    _join_similar((parent, loose, size), rows, scratch, word, sample, largest)
+
+
+@kernel
+def _join_similar(
+    forest: tuple, rows: tuple, scratch: tuple, word: int, sample: tuple[int, int], largest: int
+) -> None:
+    (parent, loose, size), (codes, starts, stops, offsets) = forest, rows
+    table, reach, waves = scratch
+    no_word = word * 0  # A literal would have `_relation` compiled a second time.
     place_bits, mask = np.uint64(_PLACE_BITS), (1 << 2 * word) - 1
     for row in range(len(starts)):
         forward = reverse = known = 0
@@ -157,7 +175,7 @@ def join_similar(
             ):
                 continue
             # A slot holds the key's top bits, the strand, and the word's place. The newest wins.
-            slot, here = key & np.uint64(slots - 1), p - word + 1
+            slot, here = key & np.uint64(len(table) - 1), p - word + 1
             tag = key >> np.uint64(_PLACE_BITS + 1) << np.uint64(1) | np.uint64(forward < reverse)
             earlier = table[slot]
             table[slot] = tag << place_bits | np.uint64(offsets[row] + here - starts[row])
@@ -165,13 +183,13 @@ def join_similar(
             if difference > 1 or not earlier:
                 continue
             place = np.int64(earlier & np.uint64((1 << _PLACE_BITS) - 1))
-            partner = int(np.searchsorted(offsets, place, side="right")) - 1
+            partner = _row_at(offsets, place)
             one, other = _root(parent, row), _root(parent, partner)
             if one == other or partner == last_partner:
                 continue
             there = starts[partner] + place - offsets[partner]
             spans = (starts[row], stops[row], here), (starts[partner], stops[partner], there)
-            relation = _relation(codes, *spans, word, difference == 1, reach, waves)
+            relation = _relation(codes, spans[0], spans[1], word, difference == 1, reach, waves)
             if relation != _UNALIGNED:
                 last_partner = partner
             chained = relation == _SIMILAR or (
@@ -182,7 +200,7 @@ def join_similar(
                 for flipped in (False, True):
                     second = starts[other], stops[other], stops[other] if flipped else starts[other]
                     relation = max(
-                        relation, _relation(codes, first, second, 0, flipped, reach, waves)
+                        relation, _relation(codes, first, second, no_word, flipped, reach, waves)
                     )
             if relation > _UNRELATED:
                 parent[max(one, other)] = min(one, other)

@@ -52,7 +52,6 @@ def _bin(share: float) -> int:
     return min(int(share / _CELL + 0.5), _SIDE - 1)
 
 
-@kernel
 def draw_windows(
     flags: NDArray[np.uint8],
     middles: NDArray[np.int64],
@@ -68,18 +67,37 @@ def draw_windows(
     is within a tolerance that grows with the tries. Each window drawn is marked BLOCKED; the start
     is -1 if no candidate is free.
     """
-    usual = lengths.sum() // len(lengths)
-    cells = np.full(len(middles), _SIDE**2)
-    for i in range(len(middles)):
-        free, gc, cpg, _ = _measure(flags, middles[i] - usual // 2, usual)
-        if free:
-            cells[i] = _bin(gc) * _SIDE + _bin(cpg)
+    cells = np.empty(len(middles), np.int16)
+    _find_cells(flags, middles, lengths.sum() // len(lengths), cells)
     left = np.bincount(cells, minlength=_SIDE**2 + 1)
-    first, places = np.cumsum(left), np.empty_like(middles)
-    for i in range(len(middles)):
-        first[cells[i]] -= 1
-        places[first[cells[i]]] = middles[i]
+    places = middles[::-1][np.argsort(cells[::-1], kind="stable")]
     starts = np.full(len(lengths), -1, np.int64)
+    grid = places, np.cumsum(left) - left, left
+    _draw(flags, grid, lengths, wanted, repeat_weight, state, starts)
+    return starts
+
+
+@kernel
+def _find_cells(
+    flags: NDArray[np.uint8], middles: NDArray[np.int64], length: int, cells: NDArray[np.int16]
+) -> None:
+    for i in range(len(middles)):
+        free, gc, cpg, _ = _measure(flags, middles[i] - length // 2, length)
+        cells[i] = _bin(gc) * _SIDE + _bin(cpg) if free else _SIDE**2
+
+
+@kernel
+def _draw(
+    flags: NDArray[np.uint8],
+    grid: tuple,
+    lengths: NDArray[np.int64],
+    wanted: NDArray[np.float64],
+    repeat_weight: float,
+    state: NDArray[np.uint64],
+    starts: NDArray[np.int64],
+) -> None:
+    """`grid` has the candidates in the order of their cells, and each cell's first and number."""
+    places, first, left = grid
     for row in range(len(lengths)):
         length, own_gc, own_cpg = lengths[row], wanted[row, 0], _CPG_WEIGHT * wanted[row, 1]
         least, tries = np.inf, 0
@@ -120,4 +138,3 @@ def draw_windows(
         if starts[row] >= 0:
             for at in range(starts[row], starts[row] + length):
                 flags[at] |= BLOCKED
-    return starts

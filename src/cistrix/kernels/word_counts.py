@@ -47,5 +47,6 @@ def cover_words(codes: NDArray[np.uint8], bits: NDArray[np.uint8], k: int) -> ND
         word = (word * 4 + (codes[p] & 3)) & mask
         known = known + 1 if codes[p] < 4 else 0
         if bits[np.uint64(word >> 3)] >> (word & 7) & 1 and known >= k:
-            covered[p - k + 1 : p + 1] = True
+            for q in range(p - k + 1, p + 1):
+                covered[q] = True
     return covered

@@ -1,6 +1,7 @@
 """The JASPAR CORE collections that pyjaspar ships (CC BY 4.0), parsed once and cached."""
 
 import re
+import sqlite3
 import warnings
 from contextlib import closing
 from functools import cache
@@ -70,10 +71,15 @@ def _collection(group: str) -> tuple[Motif, ...]:
 
 
 def _fetch(group: str) -> list[Any]:
+    """pyjaspar reads the motifs one by one, and without these indexes a whole table for each."""
     from pyjaspar import jaspardb
 
     database = jaspardb(release=RELEASE)
-    with closing(database.conn):
+    with closing(database.conn) as stored, closing(sqlite3.connect(":memory:")) as database.conn:
+        stored.backup(database.conn)
+        for table in ("ANNOTATION", "PROTEIN", "SPECIES"):
+            database.conn.execute(f"CREATE INDEX by_{table} ON MATRIX_{table} (ID)")
+        database.conn.execute("CREATE INDEX by_base ON MATRIX (BASE_ID COLLATE NOCASE)")
         found = database.fetch_motifs(collection="CORE", tax_group=group)
     return sorted(map(_entry, found))
 
