@@ -133,9 +133,8 @@ def genome(folder: Path, rows: int) -> Iterator[tuple[object, ...]]:
     cutting = seconds(lambda: load_sequences(bed, genome=plain, windows=WindowOptions()))
     yield f"{rows:,} windows from BED", cutting, "pyfaidx", once(faidx)
     whole = measure_command("extract", bed, "--genome", plain, "-o", folder / "windows.fa")
-    other = (
-        peer("bedtools") and measure_process("bedtools", "getfasta", "-fi", plain, "-bed", bed).wall
-    )
+    files = "-fi", plain, "-bed", bed, "-fo", folder / "other.fa"
+    other = peer("bedtools") and measure_process("bedtools", "getfasta", *files).wall
     yield f"cistrix extract on them ({whole.megabytes:.0f} MB)", whole.wall, "bedtools", other or ""
 
 

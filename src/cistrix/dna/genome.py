@@ -52,6 +52,7 @@ class Genome(ABC):
         pieces = np.full(len(intervals), b"", object)
         for chrom, rows in rows_by_chromosome(inside):
             filled = rows[inside.end[rows] > inside.start[rows]]
+            filled = filled[np.argsort(inside.start[filled])]  # Neighbours share their pages.
             if len(filled):
                 spans = self.read(chrom, inside.start[filled].tolist(), inside.end[filled].tolist())
                 pieces[filled] = np.array(spans, object)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TextIO
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
 from cistrix.dna.batches import batch_slices
-from cistrix.dna.sequences import Sequences, decode
+from cistrix.dna.sequences import Sequences
 from cistrix.io.letters import SPACES, count_ambiguous, foreign_letter
 from cistrix.io.limits import FASTA_EXPANSION_GRACE, MAX_BASES, MAX_LINE, MAX_NAME
 from cistrix.io.text import TextFile
@@ -144,14 +143,19 @@ def _locate_foreign_letter(text: TextFile, block: str, first_line: int) -> Input
     return InputError(cause, path=text.path, line=line)
 
 
-def write_fasta(sequences: Sequences, stream: TextIO) -> None:
-    """Head each record with its coordinates, where it has some, and then with its name."""
+def write_fasta(sequences: Sequences, stream: TextIO, *, named_by_place: bool = False) -> None:
+    """Head each record with its coordinates, where it has some, and then with its name.
+
+    A caller who knows that the names are the coordinates saves the time to compare them.
+    """
     for part in batch_slices(sequences.lengths):
-        headers = [" ".join(name.split()) for name in sequences.names[part].tolist()]
-        if sequences.intervals is not None:
-            named = zip(sequences.intervals.take(part).names(), headers, strict=True)
+        batch = sequences.view(part)
+        headers = batch.names.tolist()
+        if not named_by_place:
+            headers = [" ".join(name.split()) for name in headers]
+            named = zip(
+                batch.intervals.names() if batch.intervals else headers, headers, strict=True
+            )
             headers = [name if name == at else f"{at} {name}" for at, name in named]
-        offsets = sequences.offsets[part.start : part.stop + 1]
-        letters = decode(sequences.codes[offsets[0] : offsets[-1]])
-        records = zip(headers, pairwise((offsets - offsets[0]).tolist()), strict=True)
-        stream.write("".join([f">{head}\n{letters[low:high]}\n" for head, (low, high) in records]))
+        stream.write(">" + "\n>".join(map("\n".join, zip(headers, batch.strings(), strict=True))))
+        stream.write("\n")

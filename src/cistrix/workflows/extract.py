@@ -7,6 +7,7 @@ from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.build import requested_windows, windows_with_background
 from cistrix.datasets.options import WindowOptions
+from cistrix.dna.regions import Regions
 from cistrix.dna.sequences import Sequences
 from cistrix.io.fasta import write_fasta
 from cistrix.io.genomes.reader import GenomeSource
@@ -65,10 +66,14 @@ def extract(
         result = Extraction(*windows_with_background(inputs, windows, runtime.rng("background")))
     else:
         result = Extraction(requested_windows(inputs, windows)[0], None)
+    rows = inputs.rows.content
+    unnamed = isinstance(rows, Regions) and not rows.names.any()
     with ExitStack() as files:  # Neither file appears unless both were written.
         for sequences, path in ((result.windows, output), (result.background, background_output)):
             if sequences is not None and path is not None:
                 stream = files.enter_context(open_output(path))
-                write_fasta(sequences, stream)
+                write_fasta(
+                    sequences, stream, named_by_place=unnamed and sequences is result.windows
+                )
                 stream.flush()
     return result

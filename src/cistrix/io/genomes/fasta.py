@@ -10,9 +10,11 @@ import mmap
 import os
 from collections.abc import Iterator
 from io import BufferedReader
-from itertools import chain
+from itertools import chain, repeat
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
+
+import numpy as np
 
 from cistrix.core.atomic import atomic_file
 from cistrix.core.cache import cache_dir, optional_write
@@ -56,20 +58,16 @@ class FastaGenome(Genome):
 
     def read(self, chrom: str, starts: list[int], ends: list[int]) -> list[bytes]:
         _, _, offset, bases, size = self._entries[chrom]
-        spans, gap = zip(starts, ends, strict=True), size - bases
+        gap, first, last = size - bases, np.array(starts, np.int64), np.array(ends, np.int64)
+        low, high = offset + first + first // bases * gap, offset + last + (last - 1) // bases * gap
         with (
             open_binary(self._letters) as file,
             mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data,
         ):
+            pieces = map(data.__getitem__, map(slice, low.tolist(), high.tolist()))
             if not gap:
-                return [data[offset + start : offset + end] for start, end in spans]
-            line_end = b"\r\n"[-gap:]
-            return [
-                data[
-                    offset + start + start // bases * gap : offset + end + (end - 1) // bases * gap
-                ].replace(line_end, b"")
-                for start, end in spans
-            ]
+                return list(pieces)
+            return list(map(bytes.replace, pieces, repeat(b"\r\n"[-gap:]), repeat(b"")))
 
 
 def open_fasta_genome(path: Path) -> FastaGenome:
