@@ -27,7 +27,8 @@ _LABEL_WORDS = {
     **dict.fromkeys(("false", "f", "no", "n", "negative", "neg", "unbound"), 0.0),
 }
 _MAX_COORDINATE = 1 << 34
-_PLAIN_DIGITS = re.compile(r"(?:[0-9]{1,10}+ )++")
+_PLAIN_DIGITS = 10
+_PLAIN_COLUMN = re.compile(rf"(?:[0-9]{{1,{_PLAIN_DIGITS}}}+ )++")
 _GROUPED = re.compile(r"\d{1,3}([,' \u00a0\u202f]\d{3})+(\.0+)?|\d{1,3}(\.\d{3}){2,}")
 _DOT_OR_THOUSANDS = re.compile(r"\d{1,3}\.\d{3}")
 _NUMBER_MARKS = str.maketrans(",\u2212_", ".- ")
@@ -143,7 +144,7 @@ def _coordinates(
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """Return the positions, and which of them are written with an exponent."""
     cells = table.column(column)
-    if _PLAIN_DIGITS.fullmatch(text := " ".join([*cells, ""])) and text.count(" ") == len(cells):
+    if _PLAIN_COLUMN.fullmatch(text := " ".join([*cells, ""])) and text.count(" ") == len(cells):
         return np.fromstring(text, np.int64, sep=" "), np.zeros(len(cells), bool)
     values = [_coordinate(table, row, cell, what, least) for row, cell in enumerate(cells)]
     return np.array(values, np.int64), np.array(["e" in cell.lower() for cell in cells])
