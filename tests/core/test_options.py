@@ -27,3 +27,9 @@ def test_the_ends_of_a_range_are_allowed():
         "q_value",
         "min_similarity",
     ]
+
+
+def test_none_stands_for_the_default():
+    assert not cistrix.WindowOptions(width=None).has_width
+    assert cistrix.WindowOptions(width=None, upstream=5).flanks == (5, 100)
+    assert cistrix.VariantOptions(offsets=None, database=None) == cistrix.VariantOptions()

@@ -156,6 +156,25 @@ def test_positions_count_from_the_start_site(world, tmp_path):
     assert set(table.m_offset) == {-80}
 
 
+def test_a_model_remembers_the_two_sides_of_its_windows(world, tmp_path):
+    chosen, sides = [f"G{n}" for n in range(120)], {"upstream": 90, "downstream": 7}
+    options = cistrix.TrainOptions(database={"m": motif(SITE)})
+    windows = cistrix.WindowOptions(genes=world.genes, **sides)
+    cistrix.train(chosen, genome=world.genome, output=tmp_path, options=options, windows=windows)
+
+    def predicted(source, **places):
+        given = {"genome": world.genome, "places": cistrix.PlaceOptions(**places)}
+        return cistrix.predict(tmp_path, source, **given).probability.tolist()
+
+    expected = predicted(chosen, genes=world.genes, **sides)
+    assert predicted(chosen, genes=world.genes) == expected
+    assert predicted(chosen, genes=world.genes, upstream=90) == expected
+    assert predicted(chosen, genes=world.genes, upstream=60) != expected
+    assert predicted(world.genes) == predicted(world.genes, **sides)
+    cut = cistrix.load_sequences(chosen, genome=world.genome, windows=windows)
+    assert predicted(cut.strings()) == expected
+
+
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [

@@ -82,6 +82,7 @@ def fit_model(
         database=prior.database.name or prior.database.motifs,
         assembly=prior.database.assembly,
         whole_regions=not data.centred and bool(np.ptp(lengths)),
+        flanks=data.flanks,
     )
 
 

@@ -15,7 +15,7 @@ from cistrix.binding.options import Method
 from cistrix.binding.scorer import Origins, Scorer
 from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
-from cistrix.datasets.options import UsualWidth, WindowOptions
+from cistrix.datasets.options import UsualFlanks, UsualWidth, WindowOptions
 from cistrix.datasets.seen import Fingerprint
 from cistrix.dna.batches import batch_slices
 from cistrix.dna.labelled import BackgroundKind
@@ -58,6 +58,8 @@ class BindingModel:
     """The assembly of the genome that it was trained on, if that was recognised."""
     whole_regions: bool = False
     """Whether it was trained on whole regions without summits, and so scores such regions whole."""
+    flanks: tuple[int, int] | None = None
+    """The bases upstream and downstream, if its windows were cut so; regions are then cut alike."""
 
     def __repr__(self) -> str:
         return f"<BindingModel {self.method}, from {self.rows:,} sequences of {self.window} bp>"
@@ -125,12 +127,12 @@ class BindingModel:
 
     def windows(self, given: WindowOptions = WindowOptions()) -> WindowOptions:
         """The options that cut regions as in training, unless they give a window of their own."""
+        if self.flanks is not None and not given.has_width:
+            return replace(given, width=UsualFlanks.of(self.flanks))
+        if given.has_width or given.has_flanks or given.genes:
+            return given
         width = UsualWidth(self.length_range[0]) if self.whole_regions else self.window
-        return (
-            given
-            if given.has_width or given.has_flanks or given.genes
-            else replace(given, width=width)
-        )
+        return replace(given, width=width)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write ``model.json`` and ``model.safetensors``."""
@@ -142,6 +144,7 @@ class BindingModel:
         header = {
             **{name: getattr(self, name) for name in _PLAIN},
             "length_range": self.length_range,
+            "flanks": self.flanks,
             "baselines": {
                 "motif": _described(motif),
                 "gc_sign": self.baselines.gc_sign,
@@ -205,6 +208,7 @@ def load_model(source: ModelSource) -> BindingModel:
         _scorer_type(header["method"]).from_state(header["architecture"], weights),
         **{name: header[name] for name in _PLAIN},
         length_range=tuple(header["length_range"]),
+        flanks=tuple(header.get("flanks") or ()) or None,
         seen=Fingerprint(arrays["seen.whole"], arrays["seen.words"]),
         baselines=Baselines(
             motif, arrays["baselines.base_frequencies"], chosen["gc_sign"], chosen["cpg_sign"]

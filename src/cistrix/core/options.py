@@ -1,7 +1,7 @@
 """The one way in which options are checked: by the annotations of their fields."""
 
 import math
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, Literal, get_args, get_origin
 
 from cistrix.core.errors import InputError
@@ -36,11 +36,14 @@ class Options:
     """Options shared by a function and its command. A field ``max_peaks`` is ``--max-peaks``.
 
     Each field is checked against the ``Literal`` or ``Range`` in its annotation. A subclass
-    extends ``__post_init__`` only for rules that involve several fields.
+    extends ``__post_init__`` only for rules that involve several fields. ``None`` means not
+    given, and so stands for the default.
     """
 
     def __post_init__(self) -> None:
         for field in fields(self):
+            if getattr(self, field.name) is None and field.default is not MISSING:
+                object.__setattr__(self, field.name, field.default)
             check_option(field.name, getattr(self, field.name), field.type)
 
     def changed(self) -> list[str]:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from cistrix.core.errors import InputError
 from cistrix.core.options import Options, Range
 from cistrix.io.limits import MAX_WIDTH
 
-_UPSTREAM, _DOWNSTREAM = 300, 100
+_PROMOTER = 300, 100
 
 
 class UsualWidth(int):
@@ -17,6 +17,18 @@ class UsualWidth(int):
 
 class WholeRegions(UsualWidth):
     """In place of a width: every region is used as it stands."""
+
+
+class UsualFlanks(UsualWidth):
+    """The width of a model's windows, which regions give as so many bases to each side."""
+
+    flanks: tuple[int, int]
+
+    @classmethod
+    def of(cls, flanks: tuple[int, int]) -> Self:
+        width = cls(sum(flanks))
+        width.flanks = flanks
+        return width
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,14 +51,6 @@ class PlaceOptions(Options):
     def has_flanks(self) -> bool:
         """Whether the window was given by its two sides."""
         return self.upstream is not None or self.downstream is not None
-
-    @property
-    def flanks(self) -> tuple[int, int]:
-        """The bases upstream and downstream, with a promoter's where they were not given."""
-        return (
-            _UPSTREAM if self.upstream is None else self.upstream,
-            _DOWNSTREAM if self.downstream is None else self.downstream,
-        )
 
     def windows(self) -> "WindowOptions":
         """The same, as the options that cut windows."""
@@ -95,6 +99,20 @@ class WindowOptions(PlaceOptions):
     def has_width(self) -> bool:
         """Whether the width was given."""
         return not isinstance(self.width, UsualWidth)
+
+    @property
+    def by_flanks(self) -> bool:
+        """Whether regions are cut by their two sides, as was given or as a model was trained."""
+        return self.has_flanks or isinstance(self.width, UsualFlanks)
+
+    @property
+    def flanks(self) -> tuple[int, int]:
+        """The bases upstream and downstream; where not given, a model's or else a promoter's."""
+        usual = self.width.flanks if isinstance(self.width, UsualFlanks) else _PROMOTER
+        return (
+            usual[0] if self.upstream is None else self.upstream,
+            usual[1] if self.downstream is None else self.downstream,
+        )
 
     def __post_init__(self) -> None:
         super().__post_init__()

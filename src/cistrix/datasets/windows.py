@@ -99,7 +99,7 @@ class RegionWindows(PeakWindows):
     @classmethod
     def of(cls, regions: Regions, genome: Genome | None, options: WindowOptions | None) -> Self:
         """As the options say. Without options, regions stay whole."""
-        if options and (options.has_flanks or (regions.are_genes and not options.has_width)):
+        if options and (options.by_flanks or (regions.are_genes and not options.has_width)):
             return cls(regions, genome, options.flanks)
         if options is None or isinstance(options.width, WholeRegions):
             return cls(regions, genome, None)

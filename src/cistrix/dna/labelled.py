@@ -86,6 +86,13 @@ class Labelled:
         return turned or self.upstream is not None
 
     @property
+    def flanks(self) -> tuple[int, int] | None:
+        """The bases upstream and downstream, if the windows were given by their two sides."""
+        if self.upstream is None:
+            return None
+        return self.upstream, int(self.sequences.lengths[self.labels].max()) - self.upstream
+
+    @property
     def middle(self) -> float:
         """Where the windows' middle lies, in bases after the start site or summit."""
         if self.upstream is None:

@@ -137,7 +137,7 @@ def read_inputs(
     """
     genes = _read_genes(windows)
     rows = read_rows(source, windows.columns, genes=genes, keep_cells=row_by_row)
-    _refuse_idle_options(rows, windows, genes_serve=row_by_row or windows.has_flanks)
+    _refuse_idle_options(rows, windows, genes_serve=row_by_row or windows.by_flanks)
     return PeakInputs(
         rows,
         None if genome is None else open_genome(genome),
