@@ -176,6 +176,17 @@ def test_mistakes_in_the_file_are_named_before_anything_runs(tmp_path, text, cau
     assert not (tmp_path / "out").exists()
 
 
+def test_the_settings_that_a_search_chose_are_listed(project, tmp_path):
+    table = '[method.tuned]\nmethod = "cnn"\ntune = true\ntrials = 2\nepochs = 1'
+    (project / "tuned.toml").write_text(f'data = ["sets/a"]\ndatabase = "motifs.meme"\n{table}')
+    task = read_plan(project / "tuned.toml", Runtime()).cells[0].task
+    folder = tmp_path / identity.digest(identity.task_settings(task))
+    assert carry_out(task, folder, 1) is None
+    scores = read_result(folder)["scores"]
+    assert [name for name in scores if name.startswith("tuned_")] == ["tuned_dropout"]
+    assert scores["tuned_dropout"] in (0.1, 0.25, 0.5)
+
+
 def test_a_folder_of_other_things_is_refused(project):
     with pytest.raises(InputError, match="not empty"):
         cistrix.study(project / "study.toml", output=project / "sets")

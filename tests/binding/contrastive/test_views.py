@@ -3,7 +3,13 @@ import pytest
 import torch
 from rapidfuzz.distance import LCSseq
 
-from cistrix.binding.contrastive.views import edited, on_either_strand, view_similarity
+from cistrix.binding.contrastive.loss import by_similarity
+from cistrix.binding.contrastive.views import (
+    SimilarityMemory,
+    edited,
+    on_either_strand,
+    view_similarity,
+)
 from cistrix.dna.sequences import Sequences, decode
 from cistrix.learn.filter_bank import Spans
 
@@ -41,3 +47,21 @@ def test_the_two_views_of_a_batch_differ_but_are_over_90_percent_similar(device)
     ]
     assert twins == pytest.approx(expected)
     assert min(twins) > 0.9
+
+
+@pytest.mark.parametrize("soft", [False, True])
+def test_remembered_similarities_label_pairs_alike_without_comparing_again(monkeypatch, soft):
+    rng, memory = np.random.default_rng(0), SimilarityMemory()
+    batches = [
+        Spans.of(Sequences.from_matrix(codes), torch.device("cpu"))
+        for codes in rng.integers(4, size=(2, 40, 20))
+    ]
+
+    def labels(views):
+        similarity = memory.similarity(views, 20, False, 0.6)
+        return torch.stack(by_similarity(similarity, 0.6, 0.65, soft)(slice(None)))
+
+    first = [labels(views) for views in batches]
+    monkeypatch.delattr("cistrix.binding.contrastive.views.view_similarity")
+    assert all(map(torch.equal, map(labels, batches), first))
+    assert not torch.equal(*first)

@@ -12,7 +12,12 @@ from cistrix.binding.contrastive.encoder import Encoder
 from cistrix.binding.contrastive.loss import PairLabels, by_class, by_similarity, contrastive_loss
 from cistrix.binding.contrastive.options import FILTER_WIDTH
 from cistrix.binding.contrastive.recipe import NetworkRecipe
-from cistrix.binding.contrastive.views import edited, on_either_strand, view_similarity
+from cistrix.binding.contrastive.views import (
+    SimilarityMemory,
+    edited,
+    on_either_strand,
+    view_similarity,
+)
 from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.seen import fingerprint
@@ -32,6 +37,7 @@ def fit_encoder(
     recipe: NetworkRecipe,
     runtime: Runtime,
     checkpoint: Path | None = None,
+    memory: SimilarityMemory | None = None,
 ) -> Encoder:
     """Pre-train by simclr, editclr or supclr. Only supclr reads `labels`."""
     longest = int(sequences.lengths.max())
@@ -50,7 +56,12 @@ def fit_encoder(
     def label_pairs(rows: Tensor, views: Spans) -> PairLabels:
         if method != "editclr":
             return by_class(classes[rows])
-        similarity = view_similarity(views, longest, recipe.match_n)
+        if memory is None:
+            similarity = view_similarity(views, longest, recipe.match_n)
+        else:
+            similarity = memory.similarity(
+                views, longest, recipe.match_n, recipe.negative_threshold
+            )
         thresholds = recipe.negative_threshold, recipe.positive_threshold
         return by_similarity(similarity, *thresholds, recipe.soft_labels)
 

@@ -14,7 +14,7 @@ from cistrix.binding.contrastive.options import FILTER_WIDTH, NetworkOptions
 from cistrix.binding.contrastive.pretraining import fit_encoder
 from cistrix.binding.contrastive.recipe import NetworkRecipe, recipe_for
 from cistrix.binding.contrastive.tuning import search
-from cistrix.binding.contrastive.views import on_either_strand
+from cistrix.binding.contrastive.views import SimilarityMemory, on_either_strand
 from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.splits import hold_out
@@ -68,6 +68,7 @@ def fit_network(
     pretrains = encoder is None and method != "cnn"
     kept, held = hold_out(data, VALIDATION_SHARE, runtime.rng("validation"))
     training, validation = data.take(kept), data.take(held)
+    memory = SimilarityMemory() if options.tune else None
 
     def fit(recipe: NetworkRecipe, trial: int) -> NetworkScorer:
         def folder(name: str) -> Path | None:
@@ -75,8 +76,8 @@ def fit_network(
 
         start = encoder
         if pretrains:
-            sequences, labels = training.sequences, training.labels
-            start = fit_encoder(sequences, labels, method, recipe, runtime, folder("pre-training"))
+            rows = training.sequences, training.labels
+            start = fit_encoder(*rows, method, recipe, runtime, folder("pre-training"), memory)
         return fine_tune(training, validation, start, recipe, runtime, folder("fine-tuning"))
 
     return search(fit, recipe, options, pretrains, runtime) if options.tune else fit(recipe, 0)

@@ -1,6 +1,7 @@
 """Augmented views of a batch and their similarities, made on the device that holds the data."""
 
 from collections.abc import Callable
+from hashlib import sha256
 
 import torch
 from torch import Tensor
@@ -9,6 +10,8 @@ from cistrix.dna.sequences import COMPLEMENT
 from cistrix.kernels.edits import DRAW_LIMIT, apply_edits, edit_budget
 from cistrix.kernels.lcs import lcs_similarity
 from cistrix.learn.filter_bank import Spans
+
+_REMEMBERED_PAIRS = 10_000_000  # Of 20 bytes each.
 
 
 def on_either_strand(spans: Spans) -> Callable[[Tensor], Spans]:
@@ -51,3 +54,28 @@ def view_similarity(views: Spans, longest: int, match_n: bool) -> Tensor:
 
         return gpu_lcs_similarity(views.codes, views.starts, views.stops, longest, match_n)
     return torch.from_numpy(lcs_similarity(*views.numpy(), match_n))
+
+
+class SimilarityMemory:
+    """The similarities of batches of views that come again, as they do in every trial of a search.
+
+    Only the few pairs that are not negative are kept; the others read as zero. A GPU compares
+    views faster than they could be looked up, so nothing is kept there.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[bytes, bool, float], Tensor] = {}
+        self._pairs = 0
+
+    def similarity(self, views: Spans, longest: int, match_n: bool, negative: float) -> Tensor:
+        """As `view_similarity`, except that values below `negative` may be zero."""
+        if views.codes.is_cuda:
+            return view_similarity(views, longest, match_n)
+        key = sha256(b"".join(part.tobytes() for part in views.numpy())).digest(), match_n, negative
+        if key in self._known:
+            return self._known[key].to_dense()
+        similarity = view_similarity(views, longest, match_n)
+        if self._pairs < _REMEMBERED_PAIRS:
+            self._known[key] = similarity.where(similarity >= negative, 0).to_sparse()
+            self._pairs += len(self._known[key].values())
+        return similarity

@@ -76,7 +76,18 @@ def _binding(task: Task, output: Path) -> Scores:
     data, *test = (load_labelled(file, **_arguments(task)) for file in task.files())
     model, held = fit_or_hold_out(data, task.genome, task.options, task.runtime, hold_out=not test)
     performance = held or score_model(model, test[0], task.runtime)
-    return _model_scores(performance.metrics(), model.rows)
+    return _model_scores(performance.metrics(), model.rows) | _tuned_settings(model.scorer)
+
+
+def _tuned_settings(scorer: Any) -> Scores:
+    """The settings that a search chose, if there was one."""
+    training = getattr(scorer, "training", {})
+    searched = training["trials"][0] if "trials" in training else {}
+    return {
+        f"tuned_{name}": value
+        for name, value in training.get("recipe", {}).items()
+        if name in searched
+    }
 
 
 def _pretrain(task: Task, output: Path) -> Scores:
