@@ -1,13 +1,13 @@
 """Runs each page's `sh` blocks, then its `python` blocks, beside the simulated example."""
 
-import os
 import re
 import runpy
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from cistrix.cli.app import main
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -21,15 +21,30 @@ def blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
+# bash runs the page, but hands each command to this process, which has loaded the libraries.
+HAND_OVER = """
+cistrix() { { printf '%s\\0' "$@"; echo; } >&3; read -r status <&4; return "$status"; }
+exec 3>&1 4<&0 >&2 </dev/null
+"""
+
+
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=place)
-def test_examples_run(page, example, tmp_path, request):
-    (tmp_path / "example").symlink_to(example)
-    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+def test_examples_run(page, example, tmp_path, request, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("example").symlink_to(example)
     if any("CISTRIX_DATA" in code for _, code in blocks(page)):
-        environment["CISTRIX_DATA"] = str(request.getfixturevalue("real_data"))
-    for language, program in (("sh", ["bash", "-euc"]), ("python", [sys.executable, "-c"])):
-        script = "".join(code for kind, code in blocks(page) if kind == language)
-        subprocess.run([*program, script], cwd=tmp_path, env=environment, check=True)
+        monkeypatch.setenv("CISTRIX_DATA", str(request.getfixturevalue("real_data")))
+    shell, python = (
+        "".join(code for kind, code in blocks(page) if kind == wanted)
+        for wanted in ("sh", "python")
+    )
+    assert not re.search(r"^cistrix .*[|>]", shell, re.M), "Its output would not be redirected."
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["bash", "-euc", HAND_OVER + shell], **pipes) as bash:
+        for line in bash.stdout:
+            print(main(line.split("\0")[:-1]), file=bash.stdin, flush=True)
+    assert bash.returncode == 0
+    exec(compile(python, page, "exec"), {})
 
 
 @pytest.mark.parametrize("page", PAGES, ids=place)

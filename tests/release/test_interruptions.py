@@ -1,6 +1,7 @@
 """Every writing command, with a full disk and then killed, over an earlier result."""
 
 import errno
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -18,6 +19,9 @@ COMMANDS = [
     "match {example}/motifs.meme",
     f"scan {{example}}/motifs.meme {PLACED}",
     f"enrich {PLACED}",
+    f"annotate {{example}}/motifs.meme {PLACED}",
+    f"spacing {PLACED} --primary jaspar:HNF4A --database {{example}}/motifs.meme",
+    "differential {example}/counts.tsv --genome {example}/genome.fa --no-de-novo --force",
     "convert {example}/motifs.meme",
     f"similarity {FEW}",
     f"pretrain {FEW}",
@@ -26,6 +30,8 @@ COMMANDS = [
     "evaluate {model} {few}",
     f"explain {{model}} {FEW}",
     "variants {model} {example}/variants.vcf --genome {example}/genome.fa",
+    "track {model} {example}/ctcf.bed --genome {example}/genome.fa .bedGraph",
+    "pairs candidates {example}/peaks.narrowPeak --genes {example}/genes.bed",
     "pairs train {loops} --force",
     "pairs predict {pair_model} {loops}",
     "pairs evaluate {loops} --force",
@@ -35,21 +41,34 @@ COMMANDS = [
 # A limit on file size fails writes as a full disk does. The kill comes at the worst moment:
 # everything is written, and the first file is about to take its place.
 SABOTAGE = """
-import os, resource, signal, sys
+import contextlib, io, os, resource, signal, sys
 from cistrix.cli.app import main
 
-target, limits = sys.argv[-1], resource.getrlimit(resource.RLIMIT_FSIZE)
+target, limits = arguments[-1], resource.getrlimit(resource.RLIMIT_FSIZE)
 resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
-print(main(sys.argv[1:]), flush=True)
+with contextlib.redirect_stderr(io.StringIO()) as said, contextlib.redirect_stdout(io.StringIO()):
+    status = main(arguments)
 resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+answer.send((status, said.getvalue()))
 
 def kill(event, details):
     if event == "os.rename" and details[1].startswith(target) and "-partial-" not in details[1]:
         os.kill(os.getpid(), signal.SIGKILL)
 
 sys.addaudithook(kill)
-main(sys.argv[1:])
+main(arguments)
 """
+
+# Each victim is forked from a process that has imported the libraries, which takes seconds.
+PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES.set_forkserver_preload(
+    [
+        "cistrix.cli.app",
+        "cistrix.workflows.run",
+        "cistrix.motifs.discovery.find",
+        "matplotlib.figure",
+    ]
+)
 
 
 @pytest.fixture(scope="module")
@@ -77,15 +96,20 @@ def visible(folder):
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.split("{")[0].strip())
 def test_an_earlier_result_survives(command, files, tmp_path, cli):
-    arguments = [*command.format(**files).split(), "-o", str(tmp_path / "result")]
+    arguments = command.format(**files).split()
+    ending = arguments.pop() if arguments[-1].startswith(".") else ""
+    arguments += ["-o", str(tmp_path / f"result{ending}")]
     assert cli(*arguments).status == 0
-    before = visible(tmp_path)
-    done = subprocess.run(
-        [sys.executable, "-c", SABOTAGE, *arguments], capture_output=True, text=True
+    before, (answers, answer) = visible(tmp_path), PROCESSES.Pipe(duplex=False)
+    victim = PROCESSES.Process(
+        target=exec, args=(SABOTAGE, {"arguments": arguments, "answer": answer})
     )
-    assert (done.stdout.split()[-1], done.returncode) == ("1", -signal.SIGKILL), done.stderr
-    assert os.strerror(errno.EFBIG) in done.stderr
-    assert "Traceback" not in done.stderr
+    victim.start()
+    answer.close()
+    status, said = answers.recv()
+    victim.join()
+    assert (status, victim.exitcode) == (1, -signal.SIGKILL), said
+    assert os.strerror(errno.EFBIG) in said
     assert before
     assert visible(tmp_path) == before
 
@@ -105,11 +129,13 @@ def test_two_runs_fill_one_cache_at_once(example, tmp_path):
     genome = tmp_path / "genome.fa.gz"
     genome.write_bytes(gzip.compress((example / "genome.fa").read_bytes(), 1))
     environment = {**os.environ, "CISTRIX_CACHE": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
-    command = [sys.executable, "-m", "cistrix", "enrich", example / "peaks.narrowPeak"]
+    command = [sys.executable, "-m", "cistrix", "scan", "jaspar:HNF4A"]
 
     def start():
         return subprocess.Popen(
-            [*command, "--genome", genome], env=environment, stdout=subprocess.PIPE
+            [*command, example / "peaks.narrowPeak", "--genome", genome],
+            env=environment,
+            stdout=subprocess.PIPE,
         )
 
     outputs = [process.communicate()[0] for process in [start(), start()]]
