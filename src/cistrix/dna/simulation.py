@@ -26,6 +26,7 @@ class Chromosome:
     masked: NDArray[np.bool_]
     summits: NDArray[np.int64]
     sites: NDArray[np.int64]
+    with_cofactor: NDArray[np.bool_]
     anchors: NDArray[np.int64]
     anchor_reverse: NDArray[np.bool_]
 
@@ -56,12 +57,15 @@ def simulate_genome(
         sites = summits + rng.normal(0, 5, _PEAKS).astype(np.int64)
         sites[rng.random(_PEAKS) > _WITH_FACTOR] = -1
         beside = summits + rng.choice([-1, 1], _PEAKS) * rng.integers(22, 42, _PEAKS)
-        _plant(codes, cofactor, beside[rng.random(_PEAKS) < _WITH_COFACTOR], rng)
+        with_cofactor = rng.random(_PEAKS) < _WITH_COFACTOR
+        _plant(codes, cofactor, beside[with_cofactor], rng)
         _plant(codes, factor, sites[sites >= 0], rng)
         anchors = anchor_slots * _SLOT + _SLOT // 2
         reverse = _plant(codes, insulator, anchors, rng)
         chromosomes.append(
-            Chromosome(f"chr{number}", codes, masked, summits, sites, anchors, reverse)
+            Chromosome(
+                f"chr{number}", codes, masked, summits, sites, with_cofactor, anchors, reverse
+            )
         )
     return chromosomes
 

@@ -23,7 +23,7 @@ _LINE, _FLANK, _REACH = 100, 50, 5
 
 
 def write_example(output: FilePath, *, force: bool = False, runtime: Runtime = Runtime()) -> Path:
-    """Write a simulated genome with peaks, labelled sequences, variants, loops and motifs.
+    """Write a simulated genome with peaks, read counts, labelled sequences, variants and loops.
 
     Args:
         output: The folder to write.
@@ -59,6 +59,10 @@ def simulate_files(folder: Path, runtime: Runtime) -> None:
     _write(folder / "genes.bed", (row for c in genome for row in _genes(c)))
     anchors = ("chrom1", "start1", "end1", "chrom2", "start2", "end2", "label")
     _write(folder / "loops.tsv", [anchors, *(row for c in genome for row in _loops(c))])
+    samples = [f"{condition}_{n}" for condition in ("control", "treated") for n in (1, 2)]
+    counts = [row for c in genome for row in _counts(c, rng)]
+    _write(folder / "counts.tsv", [("chrom", "start", "end", *samples), *counts])
+    _write(folder / "samples.tsv", [("sample", "condition"), *((s, s[:-2]) for s in samples)])
 
 
 Row = tuple[object, ...]
@@ -79,6 +83,13 @@ def _peaks(chromosome: Chromosome, rng: np.random.Generator) -> Iterable[Row]:
         left, right = rng.integers(80, 160, 2)
         name, signal = f"{chromosome.name}_peak_{number}", round(5 + rng.gamma(2, 10), 2)
         yield chromosome.name, summit - left, summit + right, name, 0, ".", signal, -1, -1, left
+
+
+def _counts(chromosome: Chromosome, rng: np.random.Generator) -> Iterable[Row]:
+    """Reads in two controls and two treated samples. The treatment opens the co-factor's peaks."""
+    for summit, opens in zip(chromosome.summits, chromosome.with_cofactor, strict=True):
+        means = rng.gamma(4, 20) * np.repeat([1, 1 + 2 * opens], 2) * rng.lognormal(0, 0.2, 4)
+        yield chromosome.name, summit - 100, summit + 101, *rng.poisson(means)
 
 
 def _insulator_peaks(chromosome: Chromosome) -> Iterable[Row]:
