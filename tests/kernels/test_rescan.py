@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from cistrix.kernels.best_hit import best_hits
 from cistrix.kernels.mutants import Mutants
-from cistrix.kernels.rescan import Rescanner
+from cistrix.kernels.rescan import Rescanner, SiteRescanner
 
 
 def related_sequences(rng, longest):
@@ -30,6 +30,16 @@ def test_equals_scanning_each_sequence_afresh(longest, filters, width, seed):
     for given_origins in (origins, None):
         found = Rescanner(weights, widths).best_scores(codes, offsets, given_origins)
         np.testing.assert_array_equal(found[:, 0], expected)
+
+
+@given(st.integers(1, 40), st.integers(0, 99))
+def test_a_motif_scores_the_square_of_its_better_strand(motifs, seed):
+    rng = np.random.default_rng([motifs, seed])
+    weights, widths = rng.normal(size=(2 * motifs, 9, 5)), rng.integers(1, 10, motifs).repeat(2)
+    codes, offsets, origins = related_sequences(rng, 30)
+    best, _ = best_hits(codes, offsets[:-1], offsets[1:], weights, widths)
+    found = SiteRescanner(weights, widths).best_scores(codes, offsets, origins)[:, 0]
+    np.testing.assert_array_equal(found, best.reshape(12, motifs, 2).max(axis=2).clip(min=0) ** 2)
 
 
 @given(st.integers(0, 90), st.integers(1, 20), st.integers(0, 99))

@@ -29,6 +29,8 @@ _GAP = 16  # Changes that are no further apart count as one run.
 class Rescanner:
     """``(F, W, 5)`` weights and their widths, as `best_hits` takes them."""
 
+    _strands = 1
+
     def __init__(
         self, weights: NDArray[np.floating], widths: NDArray[np.integer] | None = None
     ) -> None:
@@ -60,7 +62,8 @@ class Rescanner:
         origins = np.zeros_like(lengths) if origins is None else origins
         edges = np.outer(lengths, [0, 1]) if edges is None else edges
         ring = 1 << int(lengths.max(initial=0) + 2 * _GROUP).bit_length()
-        best = aligned((n + len(mutants.at), edges.shape[1] - 1, len(self._widths)))
+        shape = n + len(mutants.at), edges.shape[1] - 1
+        best = aligned((*shape, len(self._widths) // self._strands))
         _rescan(
             np.ascontiguousarray(codes, np.uint8),
             np.ascontiguousarray(offsets, np.int64),
@@ -71,9 +74,27 @@ class Rescanner:
             np.zeros(len(codes) + self._tables.shape[1] * STEP + 2 * _GROUP, np.uint16),
             (np.empty((len(codes) // _GAP + n, 2), np.int64), np.zeros(n + 1, np.int64)),
             (aligned((ring, LANES)), aligned((ring // _GROUP, LANES))),
+            aligned((self._strands, *shape, LANES)),
             best,
         )
         return best[:, :, : self._filters]
+
+
+class SiteRescanner(Rescanner):
+    """For a bank with each motif's two strands side by side: one score for each motif.
+
+    It is the square of the better strand's score, or 0 if that is negative. The kernel works it
+    out, since most of a mutant's time would else go to moving scores to memory and back.
+    """
+
+    _strands = 2
+
+    def __init__(self, weights: NDArray[np.floating], widths: NDArray[np.integer]) -> None:
+        motifs = len(weights) // 2
+        lanes = np.arange(motifs + -motifs % LANES).clip(max=motifs - 1).reshape(-1, 1, LANES)
+        order = (2 * lanes + [[0], [1]]).ravel()
+        super().__init__(weights[order], widths[order])
+        self._filters = motifs
 
 
 @inline
@@ -110,22 +131,24 @@ def _rescan(
     rows: NDArray[np.uint16],
     changes: tuple[Integers, Integers],
     rings: tuple[Floats, Floats],
+    found: Floats,
     best: Floats,
 ) -> None:
     """The rings hold windows and groups of windows; `p` is a place on the axis.
 
     A group may reach past its sequence. Such a window is never read, and comes into a sequence
-    only with a new base, which has it scored again.
+    only with a new base, which has it scored again. `found` takes one block of each strand.
     """
     (tables, columns, widths, extremes), (runs, first), (scores, tops) = bank, changes, rings
     index_piece(codes, 0, len(codes), len(codes), rows[_GROUP:])
     _find_changes(codes, offsets, origins, runs, first)
     n, mask, width = len(origins), len(scores) - 1, columns.shape[2]
-    parts, lanes = best.shape[1], best.shape[2]
+    strands, cells, parts = len(found), len(best) * best.shape[1], best.shape[1]
     lowest = splat(np.float32(-np.inf), LANES)
     for block in range(len(tables)):
         narrowest, widest = extremes[block, 0], extremes[block, 1]
         steps, table = (widest + STEP - 1) // STEP, block * tables.shape[1] * ROWS * LANES
+        plane = block % strands * cells
         for i in range(n):
             origin, length = origins[i], offsets[i + 1] - offsets[i]
             shift, windows = offsets[i] + _GROUP - origin, length - narrowest + 1
@@ -143,22 +166,21 @@ def _rescan(
             ends = length - widest + 1, last
             for part in range(parts):
                 low, high = edges[i, part], max(min(edges[i, part + 1], windows), edges[i, part])
-                slot = part * lanes + block * LANES
                 top, done = lowest, high
                 for m in range(mutants.first[i + 1] - 1, mutants.first[i] - 1, -1):
                     after = max(mutants.at[np.uint64(m)] + 1, low)
                     if after < done:
                         top, done = _raised(top, scores, tops, origin, after, done, ends), after
-                    store(best, (n + m) * parts * lanes + slot, top)
+                    store(found, (plane + (n + m) * parts + part) * LANES, top)
                 top = _raised(top, scores, tops, origin, low, done, ends)
-                store(best, i * parts * lanes + slot, top)
+                store(found, (plane + i * parts + part) * LANES, top)
                 top, done = lowest, low
                 for m in range(mutants.first[i], mutants.first[i + 1]):
-                    at, row = mutants.at[np.uint64(m)], (n + m) * parts * lanes + slot
+                    at, row = mutants.at[np.uint64(m)], (plane + (n + m) * parts + part) * LANES
                     touched = min(at - widest + 1, high)
                     if touched > done:
                         top, done = _raised(top, scores, tops, origin, done, touched, ends), touched
-                    own = maximum(top, load(best, row, LANES))
+                    own = maximum(top, load(found, row, LANES))
                     old = (block * 5 + codes[np.uint64(offsets[i] + at)]) * width + at
                     new = (block * 5 + mutants.base[np.uint64(m)]) * width + at
                     for q in range(done, min(at + 1, high)):
@@ -168,7 +190,13 @@ def _rescan(
                         own = maximum(
                             own, where(last >= q, score, -np.inf) if q >= ends[0] else score
                         )
-                    store(best, row, own)
+                    store(found, row, own)
+        for cell in range(cells if plane + cells == strands * cells else 0):
+            top = load(found, cell * LANES, LANES)
+            if strands > 1:
+                top = maximum(maximum(top, load(found, (plane + cell) * LANES, LANES)), 0)
+                top = top * top
+            store(best, cell * best.shape[2] + block // strands * LANES, top)
 
 
 @inline
@@ -178,17 +206,16 @@ def _raised(
     """`top`, raised by a sequence's windows from ``low`` to before ``high``.
 
     `ends` has the first window that is too late for some filter, and each filter's last one.
-    Before that, whole groups are taken, and the rest one by one.
+    Before that, whole groups are taken, and three windows at each end, which may repeat some.
     """
-    mask, for_all = len(scores) - 1, origin + max(min(high, ends[0]), low)
-    inner = min(origin + low + _GROUP - 1 & -_GROUP, for_all)
-    outer = max(for_all & -_GROUP, inner)
-    for p in range(origin + low, inner):
-        top = maximum(top, load(scores, (p & mask) * LANES, LANES))
-    for p in range(inner, outer, _GROUP):
-        top = maximum(top, load(tops, (p & mask) * (LANES // _GROUP), LANES))
-    for p in range(outer, for_all):
-        top = maximum(top, load(scores, (p & mask) * LANES, LANES))
+    mask, first = len(scores) - 1, origin + low
+    for_all = origin + max(min(high, ends[0]), low)
+    if first < for_all:
+        for k in range(_GROUP - 1):
+            top = maximum(top, load(scores, (min(first + k, for_all - 1) & mask) * LANES, LANES))
+            top = maximum(top, load(scores, (max(for_all - 1 - k, first) & mask) * LANES, LANES))
+        for group in range(first + _GROUP - 1 >> 2, for_all >> 2):
+            top = maximum(top, load(tops, (group & mask >> 2) * LANES, LANES))
     for p in range(for_all, origin + high):
         score = load(scores, (p & mask) * LANES, LANES)
         top = maximum(top, where(ends[1] >= p - origin, score, -np.inf))

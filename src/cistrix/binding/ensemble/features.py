@@ -14,7 +14,7 @@ from cistrix.dna.batches import batch_slices
 from cistrix.dna.motif import Motif, log_odds
 from cistrix.dna.sequences import N, Sequences
 from cistrix.kernels.mutants import Mutants
-from cistrix.kernels.rescan import Rescanner
+from cistrix.kernels.rescan import SiteRescanner
 from cistrix.kernels.word_table import count_words
 from cistrix.motifs.sites import strand_bank
 
@@ -64,25 +64,22 @@ class MotifBank:
         return np.split(self.columns, np.cumsum(self.widths)[:-1])
 
     @cached_property
-    def _scanner(self) -> Rescanner:
-        """All plus strands, then all minus strands. An N costs just enough to rule a hit out.
+    def _scanner(self) -> SiteRescanner:
+        """Scores less the threshold. An N costs just enough to rule a hit out.
 
         A higher cost would be lost to rounding where a mutant replaces the N.
         """
         weights, widths = strand_bank(self.matrices)
         weights[:, :, N] = -weights[:, :, :N].max(axis=2).sum(axis=1, keepdims=True)
-        by_strand = np.arange(len(widths)).reshape(-1, 2).T.ravel()
-        return Rescanner(weights[by_strand], widths[by_strand])
+        weights[:, 0] -= _HIT_BITS
+        return SiteRescanner(weights, widths)
 
     def hits(
         self, sequences: Sequences, origins: Origins = None, mutants: Mutants | None = None
     ) -> Floats:
         """Squared bits by which each motif's best hit passes the threshold, shape (n, motifs)."""
         codes, offsets = sequences.codes, sequences.offsets
-        score = self._scanner.best_scores(codes, offsets, origins, mutants=mutants)[:, 0]
-        best = np.maximum(*np.hsplit(score, 2))
-        best -= _HIT_BITS
-        return np.square(np.maximum(best, 0, out=best), out=best)
+        return self._scanner.best_scores(codes, offsets, origins, mutants=mutants)[:, 0]
 
 
 @dataclass(frozen=True, eq=False)
