@@ -10,6 +10,8 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
+from cistrix.core.progress import track
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -41,15 +43,18 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, "cistrix", lambda: setattr(_inside, "pool", True))
 
 
-def map_threads(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """``[function(item) for item in items]`` on the pool. Nested calls run in place."""
+def map_threads(function: Callable[[T], R], items: Iterable[T], label: str = "") -> list[R]:
+    """``[function(item) for item in items]`` on the pool. Nested calls run in place.
+
+    With a `label`, a progress bar counts the items.
+    """
     items = list(items)
     if min(thread_count(), len(items)) <= 1:
-        return [function(item) for item in items]
+        return [function(item) for item in (track(items, label) if label else items)]
     pool = _pool(thread_count(), os.getpid())
     futures = [pool.submit(copy_context().run, function, item) for item in items]
     try:
-        return [future.result() for future in futures]
+        return [future.result() for future in (track(futures, label) if label else futures)]
     except BaseException:
         wait([future for future in futures if not future.cancel()])
         raise

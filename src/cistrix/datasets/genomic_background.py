@@ -143,7 +143,7 @@ def _draw_groups(
             drawn = draw_windows(pool.flags, middles, own, shares, _REPEAT_WEIGHT, state)
             starts[some] = np.where(drawn < 0, -1, pool.to_chromosome(drawn))
 
-    map_threads(draw, zip(groups, rng.spawn(len(groups)), strict=True))
+    map_threads(draw, zip(groups, rng.spawn(len(groups)), strict=True), "Drawing the background")
 
 
 class _Pool:

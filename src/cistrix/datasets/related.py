@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.core import ledger
+from cistrix.core.progress import track
 from cistrix.dna.batches import Rows
 from cistrix.dna.constant import ConstantBases
 from cistrix.dna.labelled import Labelled
@@ -52,7 +53,7 @@ def join_sequences(parent: Rows, codes: NDArray[np.uint8], starts: Rows, stops: 
         slots = 1 << (words // passes).bit_length() + 1
         largest = max(_CHAIN_ROWS, int(_CHAIN_SHARE * len(starts)))
         loose = np.zeros(len(parent), bool)
-        for turn in range(passes):
+        for turn in track(range(passes), "Looking for related rows"):
             sample = turn, passes * sparsity
             join_similar(parent, loose, codes, starts, stops, word, sample, slots, largest)
     return np.unique(parent, return_inverse=True)[1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import notice
-from cistrix.core.progress import stage
+from cistrix.core.progress import stage, track
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.related import independent_rows
 from cistrix.dna.labelled import Labelled
@@ -129,7 +129,7 @@ def _refitted(
     contrast = Contrast.of(data, rng, repeats=repeats)
     contrast = replace(contrast, most_shuffles=RECIPE.refit.shuffles)
     fits = []
-    for candidate in candidates:
+    for candidate in track(candidates, "Fitting the motifs"):
         weights = refit(candidate, contrast, options.min_width, options.max_width)
         fit = contrast.candidate(weights)
         contrast = contrast.without(fit)

@@ -110,7 +110,7 @@ def motif_tests(
         return np.stack(result)
 
     by_width = np.argsort([motif.width for motif in motifs], kind="stable")
-    parts = map_threads(test, _chunks(by_width, data))
+    parts = map_threads(test, _chunks(by_width, data), "Testing motifs")
     return Enrichment(*np.concatenate(parts, axis=1)[:, np.argsort(by_width)])
 
 
