@@ -23,6 +23,7 @@ from .dna.genome import Genome as Genome
 from .dna.intervals import Intervals as Intervals
 from .dna.labelled import Labelled as Labelled
 from .dna.motif import Motif as Motif
+from .dna.motif import MotifList as MotifList
 from .dna.sequences import Sequences as Sequences
 from .io.genomes.reader import open_genome as open_genome
 from .io.motifs.reader import load_motifs as load_motifs
@@ -50,7 +51,6 @@ from .pairs.options import PairOptions as PairOptions
 from .workflows.annotate import annotate as annotate
 from .workflows.convert import convert as convert
 from .workflows.differential import differential as differential
-from .workflows.differential import plot_activities as plot_activities
 from .workflows.discover import discover as discover
 from .workflows.enrich import enrich as enrich
 from .workflows.evaluate import evaluate as evaluate
@@ -61,6 +61,7 @@ from .workflows.extract import extract as extract
 from .workflows.load import load_labelled as load_labelled
 from .workflows.load import load_peaks as load_peaks
 from .workflows.load import load_sequences as load_sequences
+from .workflows.logo import logo as logo
 from .workflows.match import match as match
 from .workflows.options import RunOptions as RunOptions
 from .workflows.pairs.candidates import candidate_pairs as candidate_pairs
@@ -68,6 +69,11 @@ from .workflows.pairs.candidates import write_candidate_pairs as write_candidate
 from .workflows.pairs.evaluate import evaluate_pairs as evaluate_pairs
 from .workflows.pairs.predict import predict_pairs as predict_pairs
 from .workflows.pairs.train import train_pairs as train_pairs
+from .workflows.plots import plot_activities as plot_activities
+from .workflows.plots import plot_importance as plot_importance
+from .workflows.plots import plot_logo as plot_logo
+from .workflows.plots import plot_positions as plot_positions
+from .workflows.plots import plot_roc as plot_roc
 from .workflows.predict import predict as predict
 from .workflows.predict import write_predictions as write_predictions
 from .workflows.pretrain import pretrain as pretrain

@@ -17,7 +17,7 @@ from cistrix.motifs.spacing.options import SpacingOptions
 from cistrix.motifs.spacing.repeats import in_tandem_repeats
 from cistrix.motifs.spacing.search import find_spacings
 from cistrix.report.page import write_report
-from cistrix.report.spacing import spacing_section
+from cistrix.report.spacing import spacing_conclusions, spacing_section
 from cistrix.workflows.database import load_database
 
 SITE, PARTNER, PALINDROME = "CAGATAAG", "TTGCGGTCAT", "TCACGTGA"
@@ -233,6 +233,8 @@ def test_the_first_discovered_motif_is_the_default_primary():
 def test_the_report_shows_names_as_text(tmp_path):
     peaks = Sequences.from_matrix(np.vstack([rows(SITE, 300), rows(f"{SITE}...{SITE}", 60)]))
     found = find_spacings(peaks, motif(SITE, "<b>$x$"), load_database(motif(PARTNER)))
-    write_report(tmp_path / "report.html", "Peaks", [spacing_section(found)])
+    write_report(
+        tmp_path / "report.html", "Peaks", spacing_conclusions(found), [spacing_section(found)]
+    )
     page = (tmp_path / "report.html").read_text()
     assert "<b>$x$" not in page and "&lt;b&gt;$x$" in page and "3 bp " in page

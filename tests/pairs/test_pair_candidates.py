@@ -105,7 +105,9 @@ def test_the_report_shows_names_as_text(files, cli, tmp_path):
     chosen = "--gene", "<b>down", "--gene", "UP", "--report", tmp_path / "report.html"
     assert cli("pairs", "candidates", files[0], "--genes", files[1], *chosen).status == 0
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert page.count('alt="Arcs from') == 2 and "&lt;b&gt;DOWN" in page and "<b>DOWN" not in page
+    assert (
+        page.count('data-name="Links of') == 2 and "&lt;b&gt;DOWN" in page and "<b>DOWN" not in page
+    )
 
 
 def test_a_model_scores_candidates(example, cli, saved, tmp_path):

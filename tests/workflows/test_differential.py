@@ -218,7 +218,7 @@ def test_the_command_writes_its_files_and_finds_motifs_de_novo(cli, genome, tmp_
     )
     assert pd.read_csv(out / "conditions.tsv", sep="\t")["explained_by_de_novo"][0] > 0.6
     page = (out / "report.html").read_text()
-    assert "&lt;i&gt; is higher at sites of" in page and "<i>" not in page
+    assert "&lt;i&gt;</b> is higher at sites of" in page and "<i>" not in page
     assert ">DOWN1</text>" in (out / "heatmap.svg").read_text()
     assert b"/FontFile2" in (out / "heatmap.pdf").read_bytes()
     assert json.loads((out / "run.json").read_text())["inputs"][0]["sha256"]

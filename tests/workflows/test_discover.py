@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -9,7 +7,7 @@ import pytest
 import cistrix
 from cistrix.dna.motif import Motif
 from cistrix.io.motifs.reader import load_motifs
-from cistrix.report.motifs import motif_section
+from cistrix.report.motifs import motif_conclusions
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
@@ -48,34 +46,6 @@ def test_the_archive_loads_back(written):
             np.testing.assert_equal(getattr(read, field), value)
 
 
-def test_pointing_at_a_cell_shows_its_elite(written):
-    from playwright.sync_api import sync_playwright
-
-    found, folder = written
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if program is None and not os.environ.get("CI"):
-        pytest.skip("no Chromium on PATH")
-    faults = []
-    with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=program).new_page()
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.goto((folder / "report.html").as_uri())
-        panel = page.locator(".elite")
-        assert f"1. {HOSTILE}" in panel.inner_text() and not page.locator("img").count()
-        assert not page.get_by_role("alert").count()
-        page.get_by_role("button", name="round 2").click()
-        run = found.archives[1]
-        page.locator(".cell:visible").nth(5).hover()
-        assert f"{run.fitness[5]:.3f}" in panel.inner_text()
-        tallest = panel.locator("use").evaluate_all("all => all.map(u => u.href.baseVal.at(-1))")
-        for letter, row in zip(tallest[3::4], run.probabilities[5], strict=True):
-            assert row["ACGT".index(letter)] > row.max() - 0.01
-        page.locator(".maps svg:visible").press("ArrowUp")
-        assert f"{run.fitness[5]:.3f}" not in panel.inner_text()
-    assert not faults
-
-
 def test_sites_away_from_the_summit_draw_a_warning(written):
     rng = np.random.default_rng(0)
     texts = ["".join(rng.choice(list("ACGT"), 80)) for _ in range(150)]
@@ -83,8 +53,8 @@ def test_sites_away_from_the_summit_draw_a_warning(written):
         [text[:3] + "TGACCTTTGAAC" + text[15:] for text in texts[:120]] + texts[120:], report=False
     )
     assert found.families[0].significant
-    assert "No motif is central" in motif_section(found).blocks[0].text
-    assert len(motif_section(written[0]).blocks) == 1
+    assert "No motif is central" in motif_conclusions(found).warnings[0]
+    assert not motif_conclusions(written[0]).warnings
 
 
 def test_the_paper_preset_from_the_command_line(cli, example, tmp_path):

@@ -65,7 +65,8 @@ def test_the_folder_holds_arrays_motifs_and_a_report(cli, tmp_path):
     assert [m.id for m in load_motifs(tmp_path / "out" / "filters.meme")] == list(table["filter"])
     page = (tmp_path / "out" / "report.html").read_text()
     assert "<script>x" not in page and "&lt;script&gt;x" in page and "HNF4" in page
-    assert page.count('aria-label="Importance in') == 2
+    assert page.count('data-name="Importance in') == 2 and "Only 2 of the 3 sequences" in page
+    assert "1 sequences explained but not drawn" in outcome.stderr and "Nothing was" not in page
 
 
 @pytest.mark.parametrize("strings", [["A" * 10_001], ["A" * 10_000] + ["A"] * 5000])

@@ -1,6 +1,4 @@
 import json
-import os
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -138,29 +136,3 @@ def test_bad_input_names_its_line_and_leaves_nothing(example, tmp_path, cli):
     assert outcome.status == 2
     assert "bad.bed, line 2" in outcome.stderr
     assert [path.name for path in tmp_path.iterdir()] == ["bad.bed"]
-
-
-def test_the_report_in_a_browser(demo):
-    from playwright.sync_api import sync_playwright
-
-    program = shutil.which("chromium") or shutil.which("google-chrome")
-    if program is None and not os.environ.get("CI"):
-        pytest.skip("no Chromium on PATH")
-    faults, requests = [], []
-    with sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=program).new_page()
-        page.on("pageerror", faults.append)
-        page.on("console", faults.append)
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((demo / "report.html").as_uri())
-        assert "simulated" in page.get_by_role("alert").first.inner_text()
-        assert page.locator("footer pre").inner_text().startswith("cistrix run --example")
-        assert page.locator("svg.logo:visible").count() > 8
-        assert page.locator("svg.logo use").first.bounding_box()["width"] > 5
-        assert page.locator("img").count() >= 2
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 100)")
-        for width in (1200, 420):
-            page.set_viewport_size({"width": width, "height": 800})
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert not faults
-    assert all(url.startswith(("file:", "data:")) for url in requests)

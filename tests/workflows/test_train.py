@@ -7,7 +7,6 @@ import pytest
 from cistrix.binding import fitting
 from cistrix.binding.contrastive.encoder import Encoder
 from cistrix.binding.contrastive.options import NetworkOptions
-from cistrix.binding.explain.mutagenesis import mutate_surest
 from cistrix.binding.held_out import fit_and_score
 from cistrix.binding.model import load_model
 from cistrix.binding.options import TrainOptions
@@ -19,9 +18,8 @@ from cistrix.dna.labelled import Labelled
 from cistrix.dna.sequences import Sequences
 from cistrix.io.motifs.reader import load_motifs
 from cistrix.learn import loop
-from cistrix.report.explanation import bases_section
 from cistrix.report.page import write_report
-from cistrix.report.performance import performance_section
+from cistrix.report.performance import performance_conclusions, performance_section
 from cistrix.workflows.database import load_database
 from cistrix.workflows.load import load_labelled
 from cistrix.workflows.train import load_prior, train
@@ -94,15 +92,11 @@ def test_few_peaks_are_cross_validated_without_the_given_motifs(data, quick, exa
     assert metrics["seen_in_training"] == {"whole": 0, "partly": 0}
     assert metrics["baselines"]["best_motif"]["name"] == "HNF4A"
     assert metrics["baselines"]["best_motif"]["auroc"] > 0.75
-    sections = [
-        performance_section(model, performance),
-        bases_section(mutate_surest(model, data.positives)),
-    ]
-    write_report(tmp_path / "report.html", "", sections)
+    conclusions, section = performance_conclusions(performance), performance_section(performance)
+    write_report(tmp_path / "report.html", "", conclusions, [section])
     page = (tmp_path / "report.html").read_text()
     assert "underpowered" in page and "cross-validation" in page and "labelled as unbound" in page
     assert f"{metrics['auroc']:.3f}" in page
-    assert page.count('aria-label="Importance in') == 4
 
 
 def test_given_motifs_are_the_baseline_of_a_split(data, quick, example):

@@ -284,8 +284,9 @@ def test_the_report_draws_the_largest_changes_of_the_whole_file(score, tmp_path,
     page = (tmp_path / "report.html").read_text()
     largest = table.iloc[np.argsort(-table.log_odds_change.abs().to_numpy())[:20]]
     assert re.findall(r"<h3>1:(\d+) ", page) == largest.pos.astype(str).tolist()
-    assert page.count("Importance in REF") == page.count("Importance in ALT") == 20
-    assert "site (+) at 1,001" in page and DNA[975:1004] + DNA[1006:1030] in page
+    assert page.count(">REF<") == page.count(">ALT<") == 2 * 20  # For wide and narrow screens.
+    assert "site (+) at 1,001" in page and "20 largest of 41 changes" in page
+    assert DNA[975:1004] + DNA[1006:1030] in "".join(re.findall(">([ACGT])</text>", page))
 
 
 def test_the_command_takes_any_number_of_models(cli, files, tmp_path):

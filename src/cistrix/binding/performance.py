@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.model import BindingModel
+from cistrix.core.display import Displayed
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.related import related_groups
 from cistrix.datasets.seen import Seen, seen_before
@@ -32,7 +33,7 @@ def smaller_class(labels: NDArray[np.bool_]) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Performance:
+class Performance(Displayed):
     """One entry of each array for each row that was scored."""
 
     labels: NDArray[np.bool_]

@@ -215,3 +215,19 @@ def convert(
         The format to write. That of the input is told by its content.
     """
     cistrix.convert(**locals())
+
+
+@command
+def logo(
+    motifs: MotifFile,
+    /,
+    *,
+    output: Annotated[
+        Path, Parameter(name=["--output", "-o"], help="A PDF, SVG or PNG file, by its ending.")
+    ],
+    reverse_complement: Annotated[
+        bool, Parameter(negative="", help="Draw the other strand.")
+    ] = False,
+) -> None:
+    """Draw motifs as logos, with axes and text that can be edited."""
+    cistrix.logo(**locals())

@@ -6,6 +6,8 @@ from typing import Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from cistrix.core.display import Displayed
+
 Real = TypeVar("Real", bound=np.floating)
 
 UNIFORM = np.full(4, 0.25)
@@ -26,7 +28,7 @@ def log_odds(
 
 
 @dataclass(frozen=True, eq=False)
-class Motif:
+class Motif(Displayed):
     """A position probability matrix.
 
     Attributes:
@@ -97,3 +99,7 @@ class Motif:
         """``(width, 4)`` scores in bits, finite thanks to the pseudocount."""
         counts = self.probabilities * self.sites + PSEUDOCOUNT * base_frequencies
         return log_odds(counts / (self.sites + PSEUDOCOUNT), base_frequencies, unit="bits")
+
+
+class MotifList(list[Motif], Displayed):
+    """A list of motifs, which a notebook shows as logos."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from cistrix.core.display import Displayed
 from cistrix.core.ledger import count, notice
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
@@ -24,7 +25,7 @@ _ENOUGH_CONTACTS = 50
 
 
 @dataclass(frozen=True, eq=False)
-class PairEvaluation:
+class PairEvaluation(Displayed):
     """The result of cross-validation.
 
     Attributes:

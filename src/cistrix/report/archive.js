@@ -1,12 +1,14 @@
 // Explores the archive that stands just before this script. Names only ever become text nodes.
 (() => {
   const archive = document.currentScript.previousElementSibling;
+  const all = (selector, within = archive) => [...within.querySelectorAll(selector)];
   const families = JSON.parse(archive.dataset.families);
-  const maps = [...archive.querySelectorAll(".maps > svg")];
-  const buttons = [...archive.querySelectorAll("button")];
-  const panel = archive.querySelector(".elite");
-  const [COLUMN, HEIGHT] = [18, 90];
-  let current;
+  const [maps, runs, legend] = [".maps svg", ".runs button", ".legend button"].map((each) => all(each));
+  const [logo, facts, state] = [".drawing", "table", ".state"].map((each) => all(`.elite ${each}`)[0]);
+  const [column, bottom, bit] = JSON.parse(archive.dataset.frame);
+  const blank = logo.dataset.matrix.trimEnd().split("\n");
+  const letters = logo.querySelector("g").appendChild(shape("g", {}));
+  let current, pinned;
 
   function shape(name, attributes) {
     const element = document.createElementNS(maps[0].namespaceURI, name);
@@ -14,71 +16,93 @@
     return element;
   }
 
-  function logo(encoded) {
+  // Thousands of logos would not fit in the page, so one empty logo and its matrix are refilled.
+  function fill(encoded) {
     const bytes = Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0));
-    const width = (bytes.length / 4) * COLUMN;
-    const svg = shape("svg", { class: "logo", width, viewBox: `0 0 ${width} ${HEIGHT + 1}` });
-    svg.append(shape("path", { d: `M0 ${HEIGHT}H${width}`, stroke: "#b8c2cc" }));
-    for (let at = 0; at < bytes.length; at += 4) {
-      const shares = [..."ACGT"].map((base, b) => [bytes[at + b] / 255, base]);
-      const bits = shares.reduce((sum, [p]) => sum + (p && p * Math.log2(p)), 2);
-      let top = HEIGHT;
-      for (const [p, base] of shares.sort((a, b) => a[0] - b[0])) {
-        const size = (p * Math.max(bits, 0) * HEIGHT) / 2;
-        top -= size;
-        const transform = `matrix(${COLUMN / 100} 0 0 ${size / 100} ${(at / 4) * COLUMN} ${top})`;
-        svg.append(shape("use", { href: `#base-${base}`, transform }));
+    const rows = [];
+    letters.replaceChildren();
+    for (let at = 0; at < bytes.length / 4; at++) {
+      const counts = [...bytes.subarray(4 * at, 4 * at + 4)];
+      const shares = counts.map((count) => count / counts.reduce((a, b) => a + b));
+      const bits = shares.reduce((sum, p) => sum + (p && p * Math.log2(p)), 2);
+      let y = bottom;
+      for (const b of [0, 1, 2, 3].sort((a, b) => shares[a] - shares[b])) {
+        const size = shares[b] * bits * bit;
+        const transform = `matrix(${column / 100} 0 0 ${-size / 100} ${at * column} ${y})`;
+        if (size > 0) letters.append(shape("use", { href: `#base-${"ACGT"[b]}`, transform }));
+        y -= size;
       }
+      rows.push(shares.map((p) => p.toFixed(6)).join(" "));
     }
-    return svg;
+    logo.dataset.matrix = [...blank.slice(0, -rows.length), ...rows, ""].join("\n");
   }
 
   const box = (cell) => ["x", "y", "width"].map((key) => Number(cell.getAttribute(key)));
 
-  function show(cell) {
-    current = cell;
+  function show(cell, pin) {
+    [current, pinned] = [cell, pin];
     const map = cell.ownerSVGElement;
     const { motif, fitness, measures, family } = cell.dataset;
     const values = measures.split(" ");
     const descriptors = JSON.parse(map.dataset.descriptors).map((name, d) => [name, values[d]]);
-    const table = document.createElement("table");
+    facts.replaceChildren();
     for (const texts of [["family", families[family]], ["fitness", fitness], ...descriptors]) {
-      const row = table.insertRow();
+      const row = facts.insertRow();
       for (const text of texts) row.insertCell().textContent = text;
     }
-    panel.replaceChildren(logo(motif), table);
-    const kin = family === "0" ? [] : [...map.querySelectorAll(`[data-family="${family}"]`)];
+    fill(motif);
+    state.textContent = pin ? "Pinned. Click the cell again, or press Escape, to let go." : "Click a cell to pin it.";
     const [x, y, size] = box(cell);
-    map.querySelector(".dots").replaceChildren(
-      ...kin.map(box).map(([x, y]) => shape("circle", { cx: x + size / 2, cy: y + size / 2, r: 2 })),
-      shape("rect", { x, y, width: size, height: size }),
-    );
+    const frame = { fill: "none", stroke: "#d62839", "stroke-width": pin ? 3 : 1.5 };
+    map.querySelector(".chosen").replaceChildren(shape("rect", { x, y, width: size, height: size, ...frame }));
   }
 
+  const openMap = () => maps.find((map) => !map.parentNode.hidden);
+  const press = (buttons, chosen) => buttons.forEach((each) => each.setAttribute("aria-pressed", each === chosen));
+
   function step(event) {
+    if (event.key === "Escape") show(current, false);
     const way = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
     if (!way) return;
     event.preventDefault();
     const [x0, y0] = box(current);
-    const ahead = [...event.currentTarget.querySelectorAll(".cell")].flatMap((cell) => {
+    const ahead = all(".cell:not(.other)", openMap()).flatMap((cell) => {
       const [x, y] = box(cell);
       const along = (x - x0) * way[0] + (y - y0) * way[1];
       const aside = Math.abs((x - x0) * way[1] + (y - y0) * way[0]);
       return along > 0 ? [[along + 3 * aside, cell]] : [];
     });
-    if (ahead.length) show(ahead.sort((a, b) => a[0] - b[0])[0][1]);
+    if (ahead.length) show(ahead.sort((a, b) => a[0] - b[0])[0][1], pinned);
   }
 
-  function open(run) {
-    maps.forEach((map, i) => map.classList.toggle("unseen", i !== run));
-    buttons.forEach((button, i) => button.setAttribute("aria-pressed", i === run));
-    show(maps[run].querySelector(".cell"));
+  // Opens a map at its fittest cell, which is of the family that is picked out if there is one.
+  function open(run, picked) {
+    maps.forEach((map, i) => (map.parentNode.hidden = i !== run));
+    press(runs, runs[run]);
+    press(legend, picked);
+    for (const cell of all(".cell", maps[run])) {
+      cell.classList.toggle("other", Boolean(picked) && cell.dataset.family !== picked.value);
+    }
+    show(maps[run].querySelector(".cell:not(.other)"), false);
   }
 
   maps.forEach((map, run) => {
-    map.addEventListener("pointerover", (event) => event.target.dataset.motif && show(event.target));
-    map.addEventListener("keydown", step);
-    buttons[run].addEventListener("click", () => open(run));
+    const onCell = (act) => (event) => event.target.dataset.motif && act(event.target);
+    map.addEventListener("pointermove", onCell((cell) => pinned || cell === current || show(cell, false)));
+    map.addEventListener("click", onCell((cell) => show(cell, !(pinned && cell === current))));
+    runs[run].addEventListener("click", () => open(run));
+  });
+  for (const button of legend) {
+    button.addEventListener("click", () => {
+      const members = maps.map((map) => all(`[data-family="${button.value}"]`, map).length);
+      const here = maps.indexOf(openMap());
+      if (button.getAttribute("aria-pressed") === "true") open(here);
+      else open(members[here] ? here : members.indexOf(Math.max(...members)), button);
+    });
+  }
+  addEventListener("keydown", (event) => {
+    const focused = document.activeElement;
+    if (archive.contains(focused) || (openMap().matches(":hover") && focused.localName !== "input")) step(event);
   });
   open(0);
 })();

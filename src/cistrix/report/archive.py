@@ -2,21 +2,28 @@
 
 import base64
 import json
-from importlib.resources import files
 
 import numpy as np
 from markupsafe import Markup
 
+from cistrix.dna.motif import Motif
+from cistrix.io.motif_text import motif_text
 from cistrix.motifs.discovery.archive import HISTORY, Archive
 from cistrix.motifs.discovery.recipe import RECIPE
 from cistrix.motifs.discovery.results import Discovery
 from cistrix.report.charts import chart
-from cistrix.report.page import Block, Figures, HtmlTable, Paragraph, Section
+from cistrix.report.drawing import drawing
+from cistrix.report.logo import BITS, logo_panel
+from cistrix.report.motifs import title_of
+from cistrix.report.page import Block, Figures, Paragraph, Section, templates
+from cistrix.report.panel import TEXT_STYLE, panels_svg
+from cistrix.report.table import HtmlTable
 
 _GRID = RECIPE.map.cells
 _CELL, _LEFT, _TOP = 17, 52, 6
 _SIDE = _GRID * _CELL
 _SHADES = np.array([[237, 243, 250], [140, 184, 222], [31, 99, 173], [10, 35, 80]])
+_LOGO_WIDTH, _LOGO_HEIGHT = 300, 80
 _LONG_RUN = 100  # Generations from which the course of a search is worth a chart.
 
 
@@ -24,34 +31,34 @@ def archive_section(discovery: Discovery) -> Section:
     """A heat map per round or subset. Pointing at a cell shows its logo, fitness and family."""
     archives = discovery.archives
     labels = ["none of the reported motifs"]
-    labels += [f"{rank}. {motif.name}" for rank, motif in enumerate(discovery.motifs, 1)]
-    buttons = Markup().join(
-        Markup('<button type="button">{}</button>').format(run.name) for run in archives
-    )
-    assets = files("cistrix.report")
-    explorer = Markup(
-        '<style>{}</style><div class="archive" data-families="{}"><div class="runs">{}</div>'
-        '<div class="images"><div class="maps">{}</div><div class="elite" aria-live="polite">'
-        "</div></div></div><script>{}</script>"
-    ).format(
-        Markup((assets / "archive.css").read_text(encoding="utf-8")),
-        json.dumps(labels),
-        buttons,
-        Markup().join(map(_heat_map, archives)),
-        Markup((assets / "archive.js").read_text(encoding="utf-8")),
+    labels += [f"{rank}. {title_of(found)}" for rank, found in enumerate(discovery.families, 1)]
+    mapped = set(np.concatenate([run.family for run in archives]).tolist()) - {0}
+    width = archives[0].probabilities.shape[1]
+    blank = Motif("elite", "elite", np.full((width, 4), 0.25))
+    logo = panels_svg([(logo_panel(blank), _LOGO_WIDTH, _LOGO_HEIGHT)], "The chosen cell's motif")
+    explorer = (templates().get_template("archive.html")).render(
+        labels=labels,
+        legend=sorted(mapped),
+        runs=[run.name for run in archives],
+        maps=[drawing(_heat_map(run), f"Archive of {run.name}") for run in archives],
+        logo=drawing(logo, "elite", matrix=motif_text([blank])),
+        frame=[_LOGO_WIDTH / width, _LOGO_HEIGHT, _LOGO_HEIGHT / BITS.high],
     )
     text = (
-        "MAP-Elites keeps the fittest motif it has found for each cell of this map. Point at a "
-        "cell, or use the arrow keys, to see its motif; the other cells of its family are dotted."
+        "This last part shows how the motifs were found; no conclusion above needs it. Use it to "
+        "see other versions of a motif, such as a looser or a longer one, and candidates that were "
+        "not reported. The search (MAP-Elites) sorts its candidates into a map, by the two "
+        "properties on the axes, and keeps the best of each cell. The darker a cell, the higher "
+        "its fitness: the better its motif tells peaks from background. Cells are not tested."
     )
     if discovery.preset == "default" and len(archives) > 1:
         text += " Each round searches the peaks with the sites of earlier motifs erased."
-    blocks: list[Block] = [Paragraph(text), explorer]
+    blocks: list[Block] = [Paragraph(text), Markup(explorer)]
     if len(archives[0].history) >= _LONG_RUN:
         blocks += [_courses(archives), _fitness_table(discovery)]
     if archives[0].compared:
         blocks.append(_comparison_table(discovery))
-    return Section("Archive", blocks)
+    return Section("Archive of the search", blocks)
 
 
 def _shade(level: float) -> str:
@@ -83,14 +90,15 @@ def _heat_map(run: Archive) -> Markup:
     ]
     marks = [
         Markup(
-            '<g class="compared" transform="translate({} {})"><circle r="8"/>'
-            '<text y="3.5">{}</text></g>'
+            '<g class="compared" transform="translate({} {})"><circle r="8" fill="#e07b00" '
+            'stroke="#fff"/><text y="3.5" fill="#fff" font-weight="bold">{}</text></g>'
         ).format(*np.add(_corner(*placed.cell), _CELL / 2), number)
         for number, placed in reversed(list(enumerate(run.compared, 1)))
     ]
     return Markup(
-        '<svg width="{}" height="{}" tabindex="0" role="img" aria-label="Archive of {}" '
-        'data-descriptors="{}">{}<g class="dots"></g>{}</svg>'
+        '<svg width="{0}" height="{1}" viewBox="0 0 {0} {1}" {style} tabindex="0" role="img" '
+        'aria-label="Archive of {2}" data-descriptors="{3}">{4}'
+        '<g pointer-events="none"><g class="chosen"></g>{5}</g></svg>'
     ).format(
         _LEFT + _SIDE + 72,
         _TOP + _SIDE + 40,
@@ -98,6 +106,7 @@ def _heat_map(run: Archive) -> Markup:
         json.dumps(run.descriptors),
         _axes(run) + Markup().join(cells),
         Markup().join(marks),
+        style=TEXT_STYLE,
     )
 
 

@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import numpy as np
+from markupsafe import Markup
 
 from cistrix.motifs.differential.results import Differential
+from cistrix.motifs.differential.verdicts import LEVEL
 from cistrix.report.charts import chart
+from cistrix.report.enrichment import logo_or_consensus
 from cistrix.report.heat_map import draw_heat_map, heat_map_size, heat_map_table
-from cistrix.report.logo import motif_logo
-from cistrix.report.motifs import logos_over_match, naming_cell
-from cistrix.report.names import bold_over_faint, name_cell, some_of
-from cistrix.report.page import Block, Figures, HtmlTable, Paragraph, Section, format_p
+from cistrix.report.motifs import FAMILY_NOT_PROTEIN, logos_over_match, naming_cell, share_cell
+from cistrix.report.names import all_of, bold_over_faint, name_cell
+from cistrix.report.page import Conclusions, Figures, Paragraph, Section
+from cistrix.report.table import HtmlTable, number_cell, p_cell
+from cistrix.report.wording import bold, counted, listed, percent, sentence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,56 +28,97 @@ _WORDS = {  # What a strong site goes with, its opposite, and what an effect is 
     "counts": ("stronger at", "weaker at", "the signal, as a share of the conditions' mean"),
     "logarithms": ("stronger at", "weaker at", "the value, against the conditions' mean"),
 }
+_SENTENCES = 12
+
+
+def differential_conclusions(result: Differential) -> Conclusions:
+    """The leading families of each condition, and how much the motifs explain."""
+    chosen = result.activities.query("independent")
+    own = dict(list(chosen.groupby("condition")))
+    names = result.conditions["condition"].tolist()
+    told = [name for name in names if name in own]
+    found: list[str] = [_finding(result, name, own[name]) for name in told[:_SENTENCES]]
+    if rest := told[_SENTENCES:]:
+        found.append(f"The tables below have {counted(len(rest), 'more condition')}.")
+    if not told:
+        found.append(sentence("<b>No known motif differs significantly.</b>"))
+    elif plain := [name for name in names if name not in own]:
+        found.append(sentence("No known family stands out in {}.", listed(plain)))
+    if result.discovered:
+        unknown = sum(each.match is None for each in result.discovered)
+        found.append(
+            f"A search without the database found {counted(len(result.discovered), 'motif')}"
+            + (f", {unknown} with no known match." if unknown else ", all of known families.")
+        )
+    low, high = (percent(max(f(result.conditions["explained"]), 0)) for f in (min, max))
+    evidence = (
+        f"In held-out regions, motifs explain {low if low == high else f'{low} to {high}'} of the "
+        "variation between regions, beyond what base composition, length and mean signal do."
+    )
+    if not told:
+        warning = (
+            f"That does not show the conditions to be alike: {result.regions:,} regions may be "
+            "too few, or the genome may be another assembly."
+        )
+        return Conclusions(found, [evidence], warnings=[warning])
+    tested = (
+        f"Each family named is significant in {result.regions:,} regions, at a false discovery "
+        f"rate of {LEVEL:.0%}, and adds to the others named beside it."
+    )
+    relative = (
+        "Effects are relative to the other conditions, and show an association, not a cause. "
+        "The tests count regions, not replicates, so they cannot tell a condition from its batch."
+    )
+    return Conclusions(found, [f"{tested} {evidence}"], [FAMILY_NOT_PROTEIN, relative])
+
+
+def _finding(result: Differential, condition: str, chosen: "pd.DataFrame") -> str:
+    clauses = []
+    for words, side in zip(_WORDS[result.kind], (chosen["z"] > 0, chosen["z"] < 0), strict=False):
+        if names := list(chosen["family_name"][side]):
+            clauses.append(sentence("{} sites of {}", words, listed(names, 3)))
+    return sentence("{} is {}.", bold(condition), Markup("; and ").join(clauses))
+
+
+def heat_map_section(result: Differential, files: Sequence[Path] = ()) -> Section:
+    """The heat map, which is saved to `files` as well."""
+    families = result.activities.query("independent")["family_name"].nunique()
+    z = heat_map_table(result)
+    with chart("Heat map of families by conditions", *heat_map_size(z), files=files) as drawn:
+        draw_heat_map(result, z, drawn.axes)
+    shown = f"{len(z)} of the {families} families that are independent"
+    caption = (
+        f"{shown if families else 'No family is significant; these come closest'}. Red: "
+        f"{_WORDS[result.kind][0]} the family's sites. A z-score is an effect over its standard "
+        "error. A dot marks a family that is independent there: it adds to the others."
+    )
+    return Section("What differs", [Figures([drawn.image], caption)])
 
 
 def differential_sections(
     result: Differential, files: Sequence[Path], *, de_novo: bool
 ) -> list[Section]:
-    """The heat map with a sentence for each condition, the families, and the motifs found.
-
-    The heat map is saved to `files` as well.
-    """
-    chosen = result.activities.query("independent")
-    z = heat_map_table(result)
-    with chart("Heat map of families by conditions", *heat_map_size(z), files=files) as drawn:
-        draw_heat_map(result, z, drawn.axes)
-    shown = f"{len(z)} of the {chosen['family_name'].nunique()} families that are independent"
-    caption = (
-        f"{'No family is significant; these come closest' if chosen.empty else shown}. Red: "
-        f"{_WORDS[result.kind][0]} the family's sites. A dot marks a family that adds to the "
-        f"others there. This figure is also in {' and '.join(path.name for path in files)}."
-    )
-    blocks: list[Block] = [Figures([drawn.image], caption)]
-    for row in result.conditions.itertuples():
-        blocks.append(
-            Paragraph(_sentence(result, row, chosen[chosen["condition"] == row.condition]))
-        )
-    sections = [Section("What differs", blocks)]
-    if not chosen.empty:
-        sections.append(_families_section(result, chosen))
-    return sections + [_de_novo_section(result)] * de_novo
+    """The heat map, the significant families, the motifs found, and the conditions."""
+    table = result.activities
+    significant = table[table["independent"] | (table["q_value"] <= LEVEL)]
+    sections = [heat_map_section(result, files)]
+    if not significant.empty:
+        sections.append(_families_section(result, significant))
+    if de_novo:
+        sections.append(_de_novo_section(result))
+    return [*sections, _conditions_section(result)]
 
 
-def _sentence(result: Differential, condition: Any, chosen: "pd.DataFrame") -> str:
-    clauses = []
-    for words, side in zip(_WORDS[result.kind], (chosen["z"] > 0, chosen["z"] < 0), strict=False):
-        if names := list(chosen["family_name"][side]):
-            clauses.append(f"{words} sites of {some_of(names)}")
-    finding = f"is {'; and '.join(clauses)}" if clauses else "has no significant known family"
-    return (
-        f"{condition.condition} {finding}. Motifs explain {max(condition.explained, 0):.1%} of its "
-        f"variation in held-out regions, beyond the {condition.explained_by_nuisance:.1%} that "
-        "composition, length and mean signal explain."
-    )
-
-
-def _families_section(result: Differential, chosen: "pd.DataFrame") -> Section:
-    table, rows = result.activities, []
-    for family, group in sorted(
-        chosen.groupby("family_name"), key=lambda g: -g[1]["z"].abs().max()
-    ):
-        motif, factors = result.logos[str(family)], group["factors"].iloc[0].split(",")
-        group = group.sort_values("z", key=abs, ascending=False)
+def _families_section(result: Differential, significant: "pd.DataFrame") -> Section:
+    ranked = significant.iloc[np.lexsort((-significant["z"].abs(), ~significant["independent"]))]
+    rows = []
+    for at, (family, group) in enumerate(ranked.groupby("family_name", sort=False)):
+        verdict = "Independent"
+        if group["independent"].any():
+            group = group[group["independent"]]
+        else:
+            causes = [name for name in group["explained_by_family"].dropna().unique() if name]
+            verdict = sentence("Echo of {}", listed(causes, 2)) if causes else "Adds nothing new"
         sides = [
             [
                 f"{row.condition}:\u00a0{row.effect:+.2f}\u00a0\u00b1\u00a0{row.standard_error:.2f}"
@@ -79,23 +126,41 @@ def _families_section(result: Differential, chosen: "pd.DataFrame") -> Section:
             ]
             for side in (group["z"] > 0, group["z"] < 0)
         ]
-        echoes = table[table["explained_by_family"] == family]
-        echoes = echoes[~echoes["family_name"].isin(chosen["family_name"])]
         rows.append(
             (
-                name_cell(str(family), factors, motif),
-                motif_logo(motif, column=min(12, 200 / motif.width), height=34),
-                *(bold_over_faint(*side) if side else "" for side in sides),
-                some_of(echoes.sort_values("q_value")["family_name"].unique().tolist()),
+                name_cell(str(family), group["factors"].iloc[0].split(",")),
+                logo_or_consensus(result.logos[str(family)], at),
+                *(bold_over_faint(side[0], all_of(side[1:])) if side else "" for side in sides),
+                number_cell(group["z"].abs().max(), ".1f"),
+                verdict,
             )
         )
     caption = (
         "Each effect, with its standard error, is what a strong site of the family changes in "
-        f"{_WORDS[result.kind][2]}. It allows for GC, CpG, repeats, length and mean signal. Echoes "
-        "are significant families that this one accounts for. activities.tsv has every family."
+        f"{_WORDS[result.kind][2]}. It allows for GC, CpG, repeats, length and mean signal. An "
+        "echo is significant, but another family accounts for it. Families that are significant "
+        "nowhere are in activities.tsv."
     )
-    columns = ["Family", "Logo", "Positive in", "Negative in", "Echoes"]
-    return Section("Independent families", [HtmlTable(columns, rows, caption)])
+    columns = [
+        "Family and factors",
+        "Motif",
+        "Positive in",
+        "Negative in",
+        "Largest |z|",
+        "Verdict",
+    ]
+    return Section("Significant families", [HtmlTable(columns, rows, caption, shown=10)])
+
+
+def _conditions_section(result: Differential) -> Section:
+    shares = result.conditions.set_index("condition")[["explained", "explained_by_nuisance"]]
+    rows = [
+        [str(name), *(number_cell(max(share, 0), ".1%") for share in own)]
+        for name, *own in shares.itertuples()
+    ]
+    columns = ["Condition", "By motifs", "By composition, length and mean signal"]
+    caption = "The share of each condition's variation that is explained in held-out regions."
+    return Section("How much is explained", [HtmlTable(columns, rows, caption)])
 
 
 def _de_novo_section(result: Differential) -> Section:
@@ -104,11 +169,11 @@ def _de_novo_section(result: Differential) -> Section:
         return Section(title, [Paragraph("No search found a significant motif.")])
     rows = [
         (
-            bold_over_faint(f"{row.condition}, {row.direction}", row.motif_id),
-            logos_over_match(found),
             naming_cell(found),
-            format_p(found.log10_p),
-            f"{found.support:.0%} against {found.background_support:.0%}",
+            f"{row.condition}, {row.direction}",
+            logos_over_match(found),
+            share_cell(found),
+            p_cell(found.log10_p),
         )
         for row, found in zip(result.de_novo.itertuples(), result.discovered, strict=True)
     ]
@@ -116,5 +181,5 @@ def _de_novo_section(result: Differential) -> Section:
         "Regions where a condition stands out are compared with other regions. P-values come from "
         "regions that the search never saw, and are corrected for all motifs and searches."
     )
-    columns = ["Condition", "Motif, over its match", "Family and factors", "p-value", "Regions"]
-    return Section(title, [HtmlTable(columns, rows, caption)])
+    columns = ["Family and factors", "Condition", "Motif", "Regions with a site", "p-value"]
+    return Section(title, [HtmlTable(columns, rows, caption, shown=6)])

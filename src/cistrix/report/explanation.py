@@ -1,82 +1,145 @@
 """The parts of a report that show which bases and filters a model relies on."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from markupsafe import Markup
 
-from cistrix.binding.explain.explanation import NamedFilter
-from cistrix.binding.explain.mutagenesis import Mutagenesis
-from cistrix.report.logo import aligned_logos, letter_stacks, motif_logo
+from cistrix.binding.explain.explanation import Explanation, NamedFilter
+from cistrix.binding.explain.mutagenesis import Mutagenesis, base_importance
+from cistrix.binding.explain.named_sites import SiteNamer
+from cistrix.report.drawing import drawing
+from cistrix.report.importance import BaseImportance, importance_scale, ruler_of
+from cistrix.report.logo import aligned_logos, motif_logo
 from cistrix.report.names import name_cell
-from cistrix.report.page import Block, HtmlTable, Paragraph, Section
+from cistrix.report.page import Block, Conclusions, Paragraph, Section
+from cistrix.report.panel import Ruler, panels_svg
+from cistrix.report.table import HtmlTable, number_cell
+from cistrix.report.wording import bold, counted, listed, sentence
 
-_PAGE_WIDTH, _NARROWEST_LETTER, _WIDEST_LETTER = 1060, 5, 12  # Pixels.
+_WIDE, _NARROW = (110, 1010), (51, 305)  # The most bases and pixels of a line.
+_WIDEST_LETTER, _HEIGHT = 12, 70  # Pixels.
 _MOST_BASES = 1000
 _FAMILIES, _LEAST_SHARE = 12, 0.05
 
 
-def bases_section(result: Mutagenesis, most: int | None = None) -> Section:
-    """Logos of the importance of each base, for the sequences most likely to be bound."""
-    sequences, importance = result.sequences, result.importance
+def explained_bases(result: Mutagenesis, row: int, namer: SiteNamer) -> BaseImportance:
+    """One of the sequences, with its sites named."""
+    codes = result.sequences[row]
+    importance = base_importance(result.effects[row, : len(codes)], codes)
+    sites = namer.sites(codes, importance)
+    return BaseImportance(codes, importance, sites, *ruler_of(result.sequences, row))
+
+
+def likeliest(result: Mutagenesis, namer: SiteNamer, most: int) -> dict[int, BaseImportance]:
+    """The sequences that are most likely to be bound, by row."""
     known = np.count_nonzero(~np.isnan(result.probability))
-    shown = np.argsort(-result.probability, kind="stable")[:known][:most]
-    low, high = (f(np.nan_to_num(importance[shown]), initial=0).item() for f in (np.min, np.max))
-    high = max(high, 1)  # Or a model that has learned nothing would show its noise at full height.
+    rows = np.argsort(-result.probability, kind="stable")[: min(known, most)]
+    return {row: explained_bases(result, row, namer) for row in rows.tolist()}
+
+
+def explanation_conclusions(
+    result: Explanation, shown: dict[int, BaseImportance], remedy: str
+) -> Conclusions:
+    """The sites in the sequences drawn, and the families that the model has learned.
+
+    ``remedy`` says how to see the sequences that are not drawn.
+    """
+    total, bound = len(result.sequences), int((result.probability > 0.5).sum())
+    found: list[str] = [f"The model calls {bound:,} of {counted(total, 'sequence')} bound."]
+    families = Counter(name for each in shown.values() for name in {s.name for s in each.sites})
+    if families:
+        names = [sentence("{} (in {})", bold(name), n) for name, n in families.most_common()]
+        found.append(
+            sentence("In the {:,} drawn, it relies on sites of {}.", len(shown), listed(names))
+        )
+    elif shown:
+        found.append(f"In the {len(shown):,} drawn, it relies on no site of a known motif.")
+    learned = [head.family_name for head, _, effect in _notable(result.named_filters) if effect > 0]
+    if learned := list(dict.fromkeys(filter(None, learned))):
+        found.append(sentence("Its filters that most favour binding match {}.", listed(learned)))
+    cautions = [
+        "This shows what the model has learned, which need not be what the cell does. A name over "
+        "a site is the known family that fits it best; others may bind it too."
+    ]
+    if len(shown) < total:
+        cautions.append(
+            f"Only {len(shown):,} of the {total:,} sequences are drawn, those most likely to be "
+            f"bound. {remedy}"
+        )
+    return Conclusions(found, cautions=cautions)
+
+
+def bases_section(result: Mutagenesis, shown: dict[int, BaseImportance], among: str) -> Section:
+    """Logos of the importance of each base. ``among`` says what the sequences were chosen from."""
+    scale = importance_scale(np.concatenate([[], *(each.importance for each in shown.values())]))
     blocks: list[Block] = [
         Paragraph(
-            "A letter's height is the log-odds of binding that are lost, on average, when that "
-            "base is replaced. Letters below the line work against binding. "
-            f"All logos share one axis, from {low:.1f} to {high:.1f}."
+            f"The {len(shown):,} most likely to be bound, of {among}. A letter's height is what "
+            "the model's score (the log-odds of binding) loses, on average, when that base is "
+            "replaced. Letters that hang down work against binding. All logos share one scale."
         )
     ]
-    for row in shown.tolist():
-        codes, name = sequences[row], sequences.names[row]
-        heights = (codes[:, None] == np.arange(4)) * importance[row, : len(codes), None]
+    for row, bases in shown.items():
+        name, length = result.sequences.names[row], len(bases.codes)
         note = f"probability {result.probability[row]:.3f}"
-        if sequences.intervals is not None:
-            [place] = sequences.intervals.take([row]).names()
-            note = note if place == name else f"{place}; {note}"
-        if len(codes) > _MOST_BASES:
-            peak = int(heights.sum(axis=1).argmax())
-            first = min(max(peak - _MOST_BASES // 2, 0), len(codes) - _MOST_BASES)
-            heights = heights[first : first + _MOST_BASES]
-            note += f"; bases {first:,} to {first + _MOST_BASES:,} of {len(codes):,}"
-        column = min(max(_PAGE_WIDTH / len(heights), _NARROWEST_LETTER), _WIDEST_LETTER)
-        logo = letter_stacks(
-            heights, low=low, high=high, label=f"Importance in {name}", column=column, height=80
-        )
-        layout = Markup('<h3>{} <span class="faint">{}</span></h3><div class="scrolls">{}</div>')
-        blocks.append(layout.format(name, note, logo))
+        first = max(min(int(bases.importance.argmax()) - _MOST_BASES // 2, length - _MOST_BASES), 0)
+        span = first, min(first + _MOST_BASES, length)
+        if length > _MOST_BASES:
+            note += f"; bases {span[0] + 1:,} to {span[1]:,} of {length:,}"
+        label = f"Importance in {name}"
+        wide, narrow = (_lines(bases, *span, scale, *line, label) for line in (_WIDE, _NARROW))
+        blocks.append(Markup('<h3>{} <span class="faint">{}</span></h3>').format(name, note))
+        blocks.append(drawing(wide, label, narrow=narrow))
     return Section("Bases that matter", blocks)
 
 
-def filters_section(filters: Sequence[NamedFilter]) -> Section:
-    """The families of filters with the largest effects, each beside its match."""
-    families: dict[str, list[NamedFilter]] = {}
+def _lines(
+    bases: BaseImportance, start: int, stop: int, scale: Ruler, most: int, pixels: int, label: str
+) -> Markup:
+    """Wrapped into lines of equal length."""
+    each = math.ceil((stop - start) / math.ceil((stop - start) / most))
+    column = min(pixels / each, _WIDEST_LETTER)
+    panels = [bases.panel(at, at + each, scale, column) for at in range(start, stop, each)]
+    unit = _HEIGHT / (scale.high - scale.low)
+    sized = [(panel, column * each, round(unit * (panel.y.high - scale.low))) for panel in panels]
+    return panels_svg(sized, label)
+
+
+def _families(filters: Sequence[NamedFilter]) -> list[tuple[NamedFilter, int, float]]:
+    """Each family's strongest filter, size and summed effect; the largest effects first."""
+    members: dict[str, list[NamedFilter]] = {}
     for named in filters:
-        families.setdefault(named.family, []).append(named)
-    totals = {name: sum(member.effect for member in members) for name, members in families.items()}
-    least = _LEAST_SHARE * max(map(abs, totals.values()), default=0)
-    notable = [name for name in totals if abs(totals[name]) >= least]
-    rows = []
-    for name in sorted(notable, key=lambda name: -abs(totals[name]))[:_FAMILIES]:
-        motif, _, _, match, family_name, factors = families[name][0]
-        logos = aligned_logos(motif, match.target, -match.offset) if match else motif_logo(motif)
-        naming = name_cell(family_name, factors, match.target if match else None)
-        rows.append((name, logos, naming, len(families[name]), totals[name]))
-    caption = (
-        "Each logo counts the strongest sites of a filter in the training rows. Filters that pick "
-        "the same sites form a family. A filter's effect is the log-odds that one standard "
-        "deviation of its output adds. Judge a family by its effect, not by its match: a filter "
-        f"that started as a known motif matches it whatever the data. "
-        f"{len(rows)} of {len(families)} families are shown."
-    )
-    columns = [
-        "Filter",
-        "Motif, over its match",
-        "Family and factors",
-        "Filters in family",
-        "Summed effect",
+        members.setdefault(named.family, []).append(named)
+    summed = [(own[0], len(own), sum(each.effect for each in own)) for own in members.values()]
+    return sorted(summed, key=lambda family: -abs(family[2]))
+
+
+def _notable(filters: Sequence[NamedFilter]) -> list[tuple[NamedFilter, int, float]]:
+    families = _families(filters)
+    return [f for f in families[:_FAMILIES] if abs(f[2]) >= _LEAST_SHARE * abs(families[0][2])]
+
+
+def filters_section(filters: Sequence[NamedFilter]) -> Section:
+    """The families of filters, those with the largest effects first, each beside its match."""
+    rows = [
+        (
+            name_cell(head.family_name, head.factors, head.family),
+            aligned_logos(head.motif, head.match.target, head.match.offset)
+            if head.match
+            else motif_logo(head.motif, pixels=320, height=42, note="Found here"),
+            size,
+            number_cell(effect, "+.3f"),
+        )
+        for head, size, effect in _families(filters)
     ]
-    return Section("Filters", [HtmlTable(columns, rows, caption)])
+    caption = (
+        "A filter is a pattern that the model looks for, and its logo counts its strongest sites "
+        "in the training rows. Filters that pick the same sites share a row. The effect is the "
+        "log-odds that one standard deviation of their output adds. Judge a row by its effect, "
+        "not by its match: a filter that started as a known motif matches it whatever the data."
+    )
+    columns = ["Family and factors", "Motif", "Filters", "Summed effect"]
+    return Section("Filters", [HtmlTable(columns, rows, caption, min(len(_notable(filters)), 6))])

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.dna.motif import Motif
 from cistrix.motifs.differential.results import Differential
-from cistrix.report.logo import BASE_COLOURS
+from cistrix.report.figures import LETTER, draw_logo_column
+from cistrix.report.names import shortened
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
 
 FAMILIES = 30
 _FEWEST = 10  # Shown if none is independent.
-_ROW, _LOGO, _LETTER = 0.25, 1.7, 0.075  # Inches.
-_LOGO_LETTERS, _LONGEST_LABEL = 18, 36
+_ROW, _LOGO = 0.25, 1.7  # Inches.
 
 
 def heat_map_table(result: Differential, families: int = FAMILIES) -> "pd.DataFrame":
@@ -43,9 +42,9 @@ def heat_map_table(result: Differential, families: int = FAMILIES) -> "pd.DataFr
 
 def heat_map_size(z: "pd.DataFrame") -> tuple[float, float]:
     """The inches that a figure of this table needs."""
-    rows, columns = (max(len(_label(name)) for name in names) for names in z.axes)
-    width = _LETTER * rows + _cell(z) * z.shape[1] + _LOGO + 1.2
-    return width, _ROW * max(len(z), 5) + 0.8 * _LETTER * columns + 0.7
+    rows, columns = (max(len(shortened(name)) for name in names) for names in z.axes)
+    width = LETTER * rows + _cell(z) * z.shape[1] + _LOGO + 1.2
+    return width, _ROW * max(len(z), 5) + 0.8 * LETTER * columns + 0.7
 
 
 def draw_heat_map(result: Differential, z: "pd.DataFrame", axes: "Axes") -> None:
@@ -65,13 +64,14 @@ def draw_heat_map(result: Differential, z: "pd.DataFrame", axes: "Axes") -> None
         linewidths=0,
     )
     logo = _LOGO / _cell(z)
-    for row, family in enumerate(z.index):
-        _draw_logo(axes, result.logos[family], columns - 0.5 + 0.04 * logo, row + 0.42, 0.96 * logo)
+    draw_logo_column(
+        [result.logos[name] for name in z.index], columns - 0.5 + 0.04 * logo, 0.96 * logo, axes
+    )
     axes.set(xlim=(-0.5, columns - 0.5 + logo), ylim=(rows - 0.5, -0.5))
     axes.xaxis.tick_top()
     slant: dict[str, Any] = {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
-    axes.set_xticks(range(columns), map(_label, z.columns), parse_math=False, **slant)
-    axes.set_yticks(range(rows), map(_label, z.index), parse_math=False)
+    axes.set_xticks(range(columns), map(shortened, z.columns), parse_math=False, **slant)
+    axes.set_yticks(range(rows), map(shortened, z.index), parse_math=False)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     height = min(1, 6 / rows)
@@ -86,10 +86,6 @@ def _cell(z: "pd.DataFrame") -> float:
     return float(np.clip(2.4 / z.shape[1], 0.22, 0.45))
 
 
-def _label(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "\u2026"
-
-
 def _leaves(profiles: NDArray[np.float64]) -> NDArray[np.integer]:
     """The order of average linkage on the cosine, turned so that neighbours are most alike."""
     from scipy.cluster.hierarchy import leaves_list, linkage
@@ -98,24 +94,3 @@ def _leaves(profiles: NDArray[np.float64]) -> NDArray[np.integer]:
         return np.arange(len(profiles))
     directions = profiles / np.linalg.norm(profiles, axis=1, keepdims=True).clip(1e-9)
     return leaves_list(linkage(directions, "average", optimal_ordering=True))
-
-
-def _draw_logo(axes: "Axes", motif: Motif, left: float, bottom: float, width: float) -> None:
-    from matplotlib.collections import PathCollection
-    from matplotlib.font_manager import FontProperties
-    from matplotlib.textpath import TextPath
-    from matplotlib.transforms import Affine2D, BboxTransformFrom
-
-    font = FontProperties(family="DejaVu Sans", weight="bold")
-    letters = [TextPath((0, 0), base, prop=font) for base in "ACGT"]
-    glyphs = [glyph.transformed(BboxTransformFrom(glyph.get_extents())) for glyph in letters]
-    step, paths, colours = width / max(motif.width, _LOGO_LETTERS), [], []
-    for position, heights in enumerate(0.42 * motif.probabilities * motif.information()[:, None]):
-        order = np.argsort(heights)
-        for base, top in zip(order, np.cumsum(heights[order]), strict=True):
-            if heights[base] > 0.01:
-                place = Affine2D().scale(0.94 * step, -heights[base])
-                place.translate(left + position * step, bottom - top + heights[base])
-                paths.append(glyphs[base].transformed(place))
-                colours.append(BASE_COLOURS[base])
-    axes.add_collection(PathCollection(paths, facecolors=colours, linewidths=0), autolim=False)

@@ -6,7 +6,8 @@ from cistrix.core.ledger import Ledger
 from cistrix.dna.assemblies import name_assembly
 from cistrix.dna.genome import Genome
 from cistrix.dna.labelled import Labelled
-from cistrix.report.page import Block, HtmlTable, Paragraph, Section
+from cistrix.report.page import Block, Paragraph, Section
+from cistrix.report.table import HtmlTable
 
 BACKGROUNDS = {
     "genomic": "windows of the genome, clear of the peaks and matched to them in length, GC, CpG "
@@ -42,8 +43,8 @@ def inputs_section(
         rows.append(("Assembly of the genome", assembly))
     blocks: list[Block] = [HtmlTable(["What", "Details"], rows)] if rows else []
     if ledger.counts:
-        dropped = [(number, what) for what, number in ledger.counts.items()]
-        blocks.append(HtmlTable(["Count", "Dropped or changed"], dropped))
+        dropped = [(what, number) for what, number in ledger.counts.items()]
+        blocks.append(HtmlTable(["Dropped or changed", "Count"], dropped))
     else:
         blocks.append(Paragraph("Nothing was dropped or changed."))
     return Section("Input", [*blocks, *map(Paragraph, ledger.notices)])

@@ -1,71 +1,77 @@
-"""Sequence logos as inline SVG. Letters are defined once a page, so hundreds of logos are cheap."""
+"""The logo of a motif."""
 
 import numpy as np
 from markupsafe import Markup
 from numpy.typing import NDArray
 
 from cistrix.dna.motif import Motif
+from cistrix.io.motif_text import motif_text
+from cistrix.report.drawing import drawing
+from cistrix.report.panel import Panel, Ruler, panels_svg
 
-_LETTERS = {  # Each fills a square of 100 units.
-    "A": ("#109648", "M2 100L38 0H62L98 100H76L68 76H32L24 100ZM38 59H62L50 22Z"),
-    "C": ("#255c99", "M96 22A51 50 0 1 0 96 78L78 67A30 32 0 1 1 78 33Z"),
-    "G": ("#f0a202", "M95 21A51 50 0 1 0 97 77V45H52V62H77V70A30 32 0 1 1 77 32Z"),
-    "T": ("#d62839", "M2 0H98V18H61V100H39V18H2Z"),
-}
-BASE_COLOURS = [colour for colour, _ in _LETTERS.values()]
-GLYPHS = Markup(
-    '<svg width="0" height="0" style="position:absolute" aria-hidden="true"><defs>{}</defs></svg>'
-).format(
-    Markup().join(
-        Markup('<path id="base-{}" fill="{}" fill-rule="evenodd" d="{}"/>').format(base, *drawing)
-        for base, drawing in _LETTERS.items()
-    )
-)
-_SMALLEST = 0.3  # Pixels.
+BITS = Ruler(0, 2, {0: "0", 1: "1", 2: "2"}, "bits")
+_UNSEEN = 0.005  # Letters lower than this share of the axis are left out.
+_WIDEST_LETTER = 13  # Pixels.
 
 
-def letter_stacks(
-    heights: NDArray[np.floating],
-    *,
-    low: float,
-    high: float,
-    label: str,
-    column: float = 12,
-    height: float = 44,
-    shift: int = 0,
-) -> Markup:
-    """``(width, 4)`` heights on an axis from ``low`` to ``high``; negative ones hang below it.
+def stacked(heights: NDArray[np.floating], reach: float, first: float = 1) -> NDArray[np.float64]:
+    """``(width, 4)`` heights as `Panel.letters`, for an axis that is ``reach`` long.
 
-    ``column`` and ``height`` are pixels, and ``shift`` is a number of empty columns on the left.
+    The smallest of a column lie nearest to zero, and negative ones hang below it. Columns are
+    centred on ``first``, ``first + 1`` and so on.
     """
-    scale = height / ((high - low) or 1)
-    axis, width = high * scale, (shift + len(heights)) * column
-    parts = [f'<path d="M{shift * column:g} {axis:.1f}H{width:g}" stroke="#b8c2cc"/>']
-    for position, sizes in enumerate((heights * scale).tolist(), shift):
-        above = below = axis
-        for size, base in sorted(zip(sizes, "ACGT", strict=True), key=lambda pair: abs(pair[0])):
-            if abs(size) >= _SMALLEST:
-                above, below = above - max(size, 0), below - min(size, 0)
-                top = above if size > 0 else below + size
-                matrix = (
-                    f"{column / 100:g} 0 0 {abs(size) / 100:.3f} {position * column:g} {top:.1f}"
-                )
-                parts.append(f'<use href="#base-{base}" transform="matrix({matrix})"/>')
-    return Markup(
-        '<svg class="logo" role="img" aria-label="{0}" width="{1:g}" height="{2:g}" '
-        'viewBox="0 0 {1:g} {2:g}">{3}</svg>'
-    ).format(label, width, height + 1, Markup("".join(parts)))
+    bases = np.argsort(np.abs(heights), axis=1, kind="stable")
+    sizes = np.take_along_axis(heights, bases, axis=1)
+    above, below = sizes.clip(min=0), sizes.clip(max=0)
+    bottoms = np.where(sizes > 0, above.cumsum(axis=1) - above, below.cumsum(axis=1))
+    lefts = first - 0.5 + np.arange(len(heights))[:, None]
+    letters = np.stack(np.broadcast_arrays(bases, lefts, bottoms, 1.0, np.abs(sizes)), axis=-1)
+    return letters[np.abs(sizes) >= _UNSEEN * reach]
 
 
-def motif_logo(motif: Motif, *, column: float = 12, height: float = 44, shift: int = 0) -> Markup:
-    """The usual logo, on an axis of two bits."""
-    heights = motif.probabilities * motif.information()[:, None]
-    return letter_stacks(
-        heights, low=0, high=2, label=motif.consensus, column=column, height=height, shift=shift
+def motif_letters(motif: Motif, first: float = 1) -> NDArray[np.float64]:
+    """Each base's share of its position's information, in bits."""
+    return stacked(motif.probabilities * motif.information()[:, None], BITS.high, first)
+
+
+def logo_panel(motif: Motif, *, before: int = 0, columns: int = 0, title: str = "") -> Panel:
+    """The logo after some empty columns, on a ruler of at least ``columns``."""
+    step = 5 * (1 + motif.width // 40)
+    ticks = {float(at): str(at) for at in [1, *range(step, motif.width + 1, step)]}
+    ruler = Ruler(0.5 - before, 0.5 + max(motif.width, columns - before), ticks)
+    return Panel(ruler, BITS, motif_letters(motif), title=title)
+
+
+def motif_title(motif: Motif) -> str:
+    """The name, and the ID if that is another."""
+    return " ".join(dict.fromkeys(filter(None, [motif.name, motif.id])))
+
+
+def motif_logo(
+    motif: Motif,
+    *,
+    pixels: float = 240,
+    height: float = 36,
+    before: int = 0,
+    columns: int = 0,
+    note: str | None = None,
+) -> Markup:
+    """A logo for a page, at most ``pixels`` wide, that can be saved with its matrix."""
+    panel = logo_panel(motif, before=before, columns=columns)
+    width = min(pixels, _WIDEST_LETTER * (panel.x.high - panel.x.low))
+    image = panels_svg([(panel, width, height)], f"Logo of {motif.consensus}")
+    title = motif_title(motif)
+    return drawing(image, title, matrix=motif_text([motif]), note=title if note is None else note)
+
+
+def aligned_logos(found: Motif, known: Motif, offset: int) -> Markup:
+    """A motif over its match, in which it starts at ``offset``."""
+    upper, lower = max(offset, 0), max(-offset, 0)
+    columns = max(upper + found.width, lower + known.width)
+    return Markup().join(
+        motif_logo(motif, pixels=320, height=42, before=before, columns=columns, note=note)
+        for motif, before, note in (
+            (found, upper, "Found here"),
+            (known, lower, f"Known: {motif_title(known)}"),
+        )
     )
-
-
-def aligned_logos(upper: Motif, lower: Motif, offset: int, *, column: float = 12) -> Markup:
-    """One logo over another, whose first column lies under column ``offset`` of the upper."""
-    top = motif_logo(upper, column=column, shift=max(-offset, 0))
-    return top + motif_logo(lower, column=column, shift=max(offset, 0))

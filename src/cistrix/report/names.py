@@ -4,28 +4,31 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from cistrix.dna.motif import Motif
+from cistrix.report.wording import bold
 
-_NAMES = 5
-
-
-def name_cell(
-    family_name: str | None, factors: Sequence[str], known: Motif | None, flag: str = ""
-) -> Markup:
-    """The family in bold, over its likeliest factors, the known motif and the flag."""
-    notes = [some_of(factors)] if factors else []
-    if known is not None:
-        notes.append("Matrix: " + " ".join(dict.fromkeys([known.id, known.name])))
-    return bold_over_faint(family_name or "No match", *notes, *[f"Flagged: {flag}"] * bool(flag))
+_NAMES = 6
 
 
-def some_of(names: Sequence[str]) -> str:
-    """The first few, and how many more there are."""
-    more = f" and {len(names) - _NAMES} more" if len(names) > _NAMES else ""
-    return ", ".join(names[:_NAMES]) + more
+def name_cell(family_name: str | None, factors: Sequence[str], *notes: str) -> Markup:
+    """The family in bold, over its factors, the likeliest first, and any notes."""
+    return bold_over_faint(family_name or "No match", all_of(factors), *notes)
+
+
+def all_of(names: Sequence[str]) -> Markup:
+    """A list whose end is folded away, where a search still finds it."""
+    if len(names) <= _NAMES + 1:
+        return Markup(", ").join(names)
+    return Markup("{}<details><summary>and {} more</summary>{}</details>").format(
+        ", ".join(names[:_NAMES]), len(names) - _NAMES, ", ".join(names[_NAMES:])
+    )
 
 
 def bold_over_faint(first: str, *others: str) -> Markup:
     """One bold line over some faint ones."""
-    faint = Markup().join(Markup('<div class="faint">{}</div>').format(line) for line in others)
-    return Markup("<b>{}</b>").format(first) + faint
+    faint = (Markup('<div class="faint">{}</div>').format(line) for line in others if line)
+    return bold(first) + Markup().join(faint)
+
+
+def shortened(name: str, most: int = 36) -> str:
+    """For a figure, which has no room to wrap a name."""
+    return name if len(name) <= most else name[: most - 1] + "\u2026"

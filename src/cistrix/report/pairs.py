@@ -8,10 +8,13 @@ from cistrix.core.ledger import Ledger
 from cistrix.pairs.data.pairs import Pairs
 from cistrix.pairs.evaluation import PairEvaluation
 from cistrix.pairs.linear.motif_model import MotifScorer
-from cistrix.report.charts import COLOURS, chart
+from cistrix.report.charts import chart
 from cistrix.report.inputs import inputs_section
 from cistrix.report.logo import motif_logo
-from cistrix.report.page import Block, Facts, Figures, HtmlTable, Paragraph, Section
+from cistrix.report.page import Conclusions, Figures, Paragraph, Section
+from cistrix.report.style import COLOURS
+from cistrix.report.table import HtmlTable, number_cell
+from cistrix.report.wording import auroc_meaning, bold, sentence
 
 _MODELS = {
     "motif": "Motif model",
@@ -32,7 +35,7 @@ _TERMS_SHOWN = 12
 
 def pair_sections(result: PairEvaluation, pairs: Pairs, ledger: Ledger) -> list[Section]:
     """The scores beside the baselines, what drives the motif model, and what went in."""
-    sections = [_scores(result)]
+    sections = [scores_section(result)]
     if result.model is not None and isinstance(result.model.scorer, MotifScorer):
         sections.append(_drivers(result.model.scorer))
     facts = [
@@ -49,26 +52,56 @@ def _title(model: str) -> str:
     return _MODELS.get(model, model.upper())
 
 
-def _scores(result: PairEvaluation) -> Section:
-    own, *others = summary = result.summary.to_dict("records")
+def pair_conclusions(result: PairEvaluation) -> Conclusions:
+    """The model's score beside that of distance alone, and beside the best other baseline's."""
+    own, *others = result.summary.to_dict("records")
+    areas = result.folds.pivot(index="fold", columns="model", values="auroc")
+    distance = next((row for row in others if row["model"] == "distance"), None)
     rival = max(others, key=lambda row: row["auroc"])
-    headline = [
-        (f"{own['auroc']:.3f}", f"AUROC: {_title(own['model'])}"),
-        (f"{rival['auroc']:.3f}", f"AUROC of the best baseline: {_title(rival['model'])}"),
-        (f"{own['auprc']:.3f}", f"AUPRC, with {own['positive_share']:.1%} positives"),
+    against = "The pairs have no coordinates, so distance could not be compared."
+    if distance is not None:
+        against = sentence("Distance alone has {}.", bold(f"{distance['auroc']:.2f}"))
+    if rival is not distance:
+        against += (
+            f" The best baseline, {_title(rival['model']).lower()}, has {rival['auroc']:.2f}."
+        )
+    found = [
+        sentence(
+            "The model tells contacts from other pairs with an AUROC of {}. {}",
+            bold(f"{own['auroc']:.2f}"),
+            against,
+        ),
+        auroc_meaning("a true contact", "a pair that is none"),
     ]
-    blocks: list[Block] = [
-        Facts(headline),
-        Paragraph(_SPLITS[result.split], warning=result.split == "random"),
-        *(Paragraph(text, warning=True) for text in result.caveats),
+    wins = int((areas[own["model"]] > areas[rival["model"]]).sum())
+    evidence = [
+        f"The model beats the best baseline in {wins} of {len(areas)} folds, in which its own "
+        f"AUROC runs from {areas[own['model']].min():.2f} to {areas[own['model']].max():.2f}. Its "
+        f"average precision (AUPRC) is {own['auprc']:.2f}, where guessing has "
+        f"{own['positive_share']:.2f}."
     ]
+    warnings = list(result.caveats)
+    (warnings if result.split == "random" else evidence).append(_SPLITS[result.split])
     if own["auroc"] <= rival["auroc"]:
-        blocks.append(Paragraph("The model does no better than the best baseline.", warning=True))
+        warnings.insert(0, "The model does no better than the best baseline.")
+    elif wins < len(areas) or own["auroc"] - rival["auroc"] < own["auroc_sd"]:
+        warnings.append("The lead over the best baseline is within the spread between folds.")
+    caution = (
+        "The scores hold for pairs chosen as these were. Among all pairs of a genome contacts are "
+        "far rarer, so more of the calls would be wrong."
+    )
+    return Conclusions(found, evidence, [caution], warnings)
+
+
+def scores_section(result: PairEvaluation) -> Section:
+    """Each model's scores and curves."""
+    summary = result.summary.to_dict("records")
     keys = ("auroc", "auroc_sd", "auprc", "auprc_sd", "positive_share")
     table = HtmlTable(
-        ["Model", "AUROC", "SD", "AUPRC", "SD", "Share of positives"],
+        ["Model", "AUROC", "SD of AUROC", "AUPRC", "SD of AUPRC", "Share of positives"],
         [[_title(row["model"]), *(round(row[key], 3) for key in keys)] for row in summary],
-        f"Means and standard deviations over {own['folds']} folds.",
+        f"Means and standard deviations over {summary[0]['folds']} folds, held out in turn. "
+        "Element identity only remembers regions, and 4-mers count words of four bases.",
     )
     figures = [
         _fold_chart(result),
@@ -76,7 +109,7 @@ def _scores(result: PairEvaluation) -> Section:
         _curves(result, "precision-recall", "Recall", "Precision"),
     ]
     caption = "Each fold's AUROC, and the curves averaged over the folds."
-    return Section("Held-out scores", [*blocks, table, Figures(figures, caption)])
+    return Section("Held-out scores", [table, Figures(figures, caption)])
 
 
 def _fold_chart(result: PairEvaluation) -> Markup:
@@ -105,10 +138,10 @@ def _curves(
 
 
 def _drivers(scorer: MotifScorer) -> Section:
-    logos = {motif.id: motif_logo(motif, column=9, height=30) for motif in scorer.shown_motifs()}
+    logos = {motif.id: motif_logo(motif, pixels=220, height=30) for motif in scorer.shown_motifs()}
     rows = [
-        [t.feature, t.motif_id, logos.get(t.motif_id), t.form, t.entry, t.weight, t.z]
-        for t in scorer.drivers().head(_TERMS_SHOWN).itertuples()
+        [t.feature, logos.get(t.motif_id), t.form, t.entry, t.weight, number_cell(t.z, ".1f")]
+        for t in scorer.drivers().itertuples()
     ]
     explanation = Paragraph(
         "From the model fitted to all pairs. A weight is the change in log-odds per standard "
@@ -117,5 +150,7 @@ def _drivers(scorer: MotifScorer) -> Section:
         "The CTCF prior expects convergent sites at the anchors and few between them. "
         "Kept motifs were put in by name, and screened ones were found from the labels."
     )
-    columns = ["Feature", "ID", "Logo", "Form", "Entry", "Weight", "z"]
-    return Section("What drives the model", [explanation, HtmlTable(columns, rows)])
+    columns = ["Feature", "Motif", "Form", "Entry", "Weight", "z"]
+    return Section(
+        "What drives the model", [explanation, HtmlTable(columns, rows, shown=_TERMS_SHOWN)]
+    )

@@ -1,17 +1,23 @@
 """The part of a report that shows how well a binding model does on held-out rows."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from cistrix.binding.model import BindingModel
 from cistrix.binding.performance import ENOUGH_ROWS, Performance
 from cistrix.report.charts import chart
 from cistrix.report.inputs import BACKGROUNDS
-from cistrix.report.page import Block, Facts, Figures, HtmlTable, Paragraph, Section
+from cistrix.report.page import Conclusions, Figures, Paragraph, Section
+from cistrix.report.style import GREY
+from cistrix.report.table import HtmlTable
+from cistrix.report.wording import auroc_meaning, bold, sentence
 
-_COLUMNS = {
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+METRICS = {
     "auroc": "AUROC",
     "auprc": "AUPRC",
     "accuracy": "Accuracy",
@@ -19,99 +25,99 @@ _COLUMNS = {
     "recall": "Recall",
     "f1": "F1",
 }
+ROC_SIZE, ROC_MARGINS = (3.6, 3.3), (0.55, 0.48, 0.15, 0.12)
+_PREDICTORS = {"model": "Model", "best_motif": "Best single motif"}
+_PREDICTORS |= {"gc": "GC alone", "cpg": "CpG alone"}
+_BIASED = 0.65
+"""An AUROC of GC or CpG this far from chance is worth a warning."""
 
 
-def performance_section(model: BindingModel, performance: Performance) -> Section:
-    """Metrics and curves beside the baselines', and what they were measured on."""
+def performance_conclusions(performance: Performance) -> Conclusions:
+    """The AUROC, what that means, and how it compares with the baselines'."""
     metrics = performance.metrics()
-    baselines, (low, high) = metrics["baselines"], metrics["auroc_interval"]
-    titles = (
-        f"Model ({model.method})",
-        f"Best single motif ({performance.motif})",
-        "GC alone",
-        "CpG alone",
+    (low, high), baselines = metrics["auroc_interval"], metrics["baselines"]
+    evidence = sentence(
+        "A model of the whole sequence has an AUROC of {} on sequences that it never saw (95% "
+        "interval {:.2f} to {:.2f}); the best single motif has {:.2f}. {}",
+        bold(f"{metrics['auroc']:.2f}"),
+        low,
+        high,
+        baselines["best_motif"]["auroc"],
+        auroc_meaning("a bound sequence", "an unbound one"),
     )
-    results = metrics, baselines["best_motif"], baselines["gc"], baselines["cpg"]
-    legend = {
-        "model": titles[0],
-        "best_motif": "Best single motif",
-        "gc": "GC alone",
-        "cpg": "CpG alone",
-    }
-    blocks: list[Block] = [
-        Facts(
-            [
-                (f"{metrics['auroc']:.3f}", f"held-out AUROC (95%: {low:.3f} to {high:.3f})"),
-                (f"{baselines['best_motif']['auroc']:.3f}", "the best single motif"),
-                (f"{baselines['gc']['auroc']:.3f}", "GC alone"),
-                (f"{baselines['cpg']['auroc']:.3f}", "CpG alone"),
-            ]
-        ),
-        *_warnings(performance, low),
-        Paragraph(
-            f"The model learned from {model.rows:,} sequences. It is scored on "
-            f"{metrics['positives']:,} bound and {metrics['rows'] - metrics['positives']:,} "
-            f"unbound ones, held out as {performance.split}. "
-            f"The unbound ones are {BACKGROUNDS[performance.background]}."
-        ),
-        Figures(
-            [_roc(performance, legend), _precision_recall(performance, legend)],
-            "The dotted lines are chance. The baselines were chosen on the training rows.",
-        ),
-        HtmlTable(
-            ["Predictor", *_COLUMNS.values()],
-            [
-                [title, *(result.get(key) for key in _COLUMNS)]
-                for title, result in zip(titles, results, strict=True)
-            ],
-            "The last four columns call a sequence bound at a probability above 0.5.",
-        ),
-        *_seen(metrics),
-    ]
-    return Section("Binding model", blocks)
-
-
-def _warnings(performance: Performance, lowest_auroc: float) -> list[Paragraph]:
-    texts = []
+    warnings = []
+    if low <= 0.5:
+        warnings.append("The model does not tell bound from unbound sequences better than chance.")
     if performance.underpowered:
-        texts.append(
-            f"This result is underpowered: a test split holds fewer than {ENOUGH_ROWS} "
-            "sequences of one class."
+        warnings.append(
+            f"The model's score is underpowered, so take it as rough: a test split holds fewer "
+            f"than {ENOUGH_ROWS} sequences of one class."
         )
-    if lowest_auroc <= 0.5:
-        texts.append("The model does not tell bound from unbound sequences better than chance.")
-    return [Paragraph(text, warning=True) for text in texts]
-
-
-def _seen(metrics: Mapping[str, Any]) -> list[Paragraph]:
-    seen = sum(metrics["seen_in_training"].values())
-    if not seen or metrics["without_seen"] is None:
-        return []
-    return [
-        Paragraph(
-            f"Held-out sequences that share 32 bases or more with a training sequence: "
-            f"{seen:,}. Without them the AUROC is {metrics['without_seen']['auroc']:.3f}."
+    if (composition := max(baselines[name]["auroc"] for name in ("gc", "cpg"))) >= _BIASED:
+        warnings.append(
+            f"GC or CpG content alone has an AUROC of {composition:.2f}, so part of the score "
+            "reflects base composition and not motifs."
         )
-    ]
+    if seen := sum(metrics["seen_in_training"].values()):
+        clean = metrics["without_seen"]
+        if clean is None or metrics["auroc"] - clean["auroc"] >= 0.01:
+            without = f" Without them the AUROC is {clean['auroc']:.2f}." if clean else ""
+            warnings.append(f"{seen:,} test sequences overlap those of training.{without}")
+    return Conclusions(evidence=[evidence], warnings=warnings)
 
 
-def _roc(performance: Performance, legend: Mapping[str, str]) -> Markup:
-    with chart("ROC curves") as drawn:
-        for name, curve in performance.curves("roc").items():
-            drawn.axes.plot(*curve, label=legend[name], clip_on=False)
-        drawn.axes.plot([0, 1], [0, 1], ":", color="#7a8794")
-        drawn.axes.set(xlabel="False positive rate", ylabel="True positive rate", title="ROC")
-        drawn.axes.set(xlim=(0, 1), ylim=(0, 1))
-        drawn.axes.legend(loc="lower right")
-    return drawn.image
+def performance_section(performance: Performance, files: Sequence[Path] = ()) -> Section:
+    """Metrics and curves beside the baselines'. The ROC curves are saved to ``files`` as well."""
+    metrics = performance.metrics()
+    results = {"model": metrics, **metrics["baselines"]}
+    titles = _PREDICTORS | {"best_motif": f"Best single motif ({performance.motif})"}
+    text = (
+        f"The model is scored on {metrics['positives']:,} bound and "
+        f"{metrics['rows'] - metrics['positives']:,} unbound sequences, held out as "
+        f"{performance.split}. The unbound ones are {BACKGROUNDS[performance.background]}."
+    )
+    if (seen := sum(metrics["seen_in_training"].values())) and metrics["without_seen"]:
+        text += (
+            f" Held-out sequences that share 32 bases or more with a training sequence: {seen:,}. "
+            f"Without them the AUROC is {metrics['without_seen']['auroc']:.3f}."
+        )
+    with chart("ROC curves", *ROC_SIZE, files=files, margins=ROC_MARGINS) as roc:
+        draw_roc(performance, roc.axes)
+    curves = Figures(
+        [roc.image, _precision_recall(performance)],
+        "Each curve follows a predictor from its strictest calls to its loosest. The higher it "
+        "runs, the better; the dotted lines are chance. AUROC and AUPRC are the areas under them.",
+    )
+    table = HtmlTable(
+        ["Predictor", *METRICS.values()],
+        [[title, *map(results[name].get, METRICS)] for name, title in titles.items()],
+        "The last four columns call a sequence bound at a probability above 0.5. The baselines "
+        "were chosen on the training rows.",
+    )
+    return Section("Binding model", [Paragraph(text), curves, table])
 
 
-def _precision_recall(performance: Performance, legend: Mapping[str, str]) -> Markup:
-    with chart("Precision-recall curves") as drawn:
+def draw_roc(performance: Performance, axes: "Axes") -> None:
+    """The curves of the model and its baselines, with their areas in the legend."""
+    metrics = performance.metrics()
+    results = {"model": metrics, **metrics["baselines"]}
+    for name, curve in performance.curves("roc").items():
+        axes.plot(*curve, label=f"{_PREDICTORS[name]}, {results[name]['auroc']:.2f}", clip_on=False)
+    axes.plot([0, 1], [0, 1], ":", color=GREY)
+    _unit_square(axes, "False positive rate", "True positive rate")
+    axes.legend(loc="lower right", title="AUROC", fontsize="small", handlelength=1.2)
+
+
+def _precision_recall(performance: Performance) -> Markup:
+    with chart("Precision-recall curves", *ROC_SIZE, margins=ROC_MARGINS) as drawn:
         for name, curve in performance.curves("precision-recall").items():
-            drawn.axes.step(*curve, where="pre", label=legend[name], clip_on=False)
-        drawn.axes.axhline(performance.labels.mean(), linestyle=":", color="#7a8794")
-        drawn.axes.set(xlabel="Recall", ylabel="Precision", title="Precision and recall")
-        drawn.axes.set(xlim=(0, 1), ylim=(0, 1))
-        drawn.axes.legend(loc="lower left")
+            drawn.axes.step(*curve, where="pre", label=_PREDICTORS[name], clip_on=False)
+        drawn.axes.axhline(performance.labels.mean(), linestyle=":", color=GREY)
+        _unit_square(drawn.axes, "Recall", "Precision")
+        drawn.axes.legend(loc="lower left", fontsize="small", handlelength=1.2)
     return drawn.image
+
+
+def _unit_square(axes: "Axes", across: str, up: str) -> None:
+    ticks = [0, 0.5, 1]
+    axes.set(xlabel=across, ylabel=up, xlim=(0, 1), ylim=(0, 1), xticks=ticks, yticks=ticks)

@@ -5,18 +5,53 @@ from markupsafe import Markup
 
 from cistrix.binding.contrastive.options import EncoderOptions
 from cistrix.binding.contrastive.similarity import INTERVALS, PairStatistics
-from cistrix.report.charts import COLOURS, chart
-from cistrix.report.page import Block, Facts, Figures, HtmlTable, Paragraph, Section
+from cistrix.report.charts import chart
+from cistrix.report.page import Conclusions, Figures, Section
+from cistrix.report.style import COLOURS
+from cistrix.report.table import HtmlTable
+from cistrix.report.wording import bold, counted, sentence
 
 _MIDDLES = (np.arange(INTERVALS) + 0.5) / INTERVALS
 _SIZE = 3.45, 3.0
+_NEAR_COPY, _NOTABLE = 0.9, 0.01
+
+
+def similarity_conclusions(statistics: PairStatistics) -> Conclusions:
+    """The mean, the near copies, and whether like sequences share their label."""
+    summary, table = statistics.summary, statistics.intervals
+    copies = int(table["pairs"][table["low"] >= _NEAR_COPY].sum())
+    found = [
+        sentence(
+            "The {:,} sequences have a mean similarity of {}. That is the number of matches in the "
+            "best alignment over the longer length; unrelated sequences of 101 bp have about 0.62.",
+            summary["sequences"],
+            bold(f"{summary['mean']:.2f}"),
+        ),
+        f"{counted(copies, 'pair is', 'pairs are') if copies else 'No pair is'} nearly identical, "
+        f"at {_NEAR_COPY} or more.",
+    ]
+    same, different = summary.get("mean_same_label"), summary.get("mean_different_labels")
+    if same is not None and different is not None:
+        verdict = (
+            "says little about the label" if same - different < _NOTABLE else "goes with the label"
+        )
+        found.append(
+            f"Pairs with the same label have {same:.3f} and other pairs {different:.3f}, so "
+            f"overall similarity {verdict}."
+        )
+    evidence = f"All {summary['pairs']:,} pairs were compared."
+    if summary["pairs"] < summary["possible_pairs"]:
+        evidence = (
+            f"{summary['pairs']:,} of {summary['possible_pairs']:,} pairs were drawn at random, so "
+            "rare near copies may be missed."
+        )
+    caution = "Near copies on both sides of a split of your own would inflate a model's score."
+    return Conclusions(found, [evidence], [caution] * bool(copies))
 
 
 def similarity_section(statistics: PairStatistics) -> Section:
     """The range and means, the pairs in each interval, and the share of them with one label."""
-    summary, table = statistics.summary, statistics.intervals
-    whole = summary["pairs"] == summary["possible_pairs"]
-    drawn = "all there are" if whole else f"drawn at random from {summary['possible_pairs']:,}"
+    table = statistics.intervals
     images = [_range(statistics), _counts(statistics)]
     columns = {"pairs": "Pairs", "share": "Share of all"}
     caption = "The shaded band lies between editclr's default thresholds: pairs below it are "
@@ -29,22 +64,8 @@ def similarity_section(statistics: PairStatistics) -> Section:
         [f"{row.low:.1f} to {row.high:.1f}", *(getattr(row, name) for name in columns)]
         for row in table[table["pairs"] > 0].itertuples()
     ]
-    blocks: list[Block] = [
-        Facts(
-            [
-                (f"{summary['sequences']:,}", "sequences"),
-                (f"{summary['pairs']:,}", f"pairs, {drawn}"),
-                (f"{summary['mean']:.3f}", "mean similarity"),
-            ]
-        ),
-        Paragraph(
-            "Similarity is the number of matches in the best global alignment, over the longer "
-            "length. Unrelated sequences of 101 bp score about 0.62."
-        ),
-        Figures(images, caption),
-        HtmlTable(["Similarity", *columns.values()], rows),
-    ]
-    return Section("Similarity of pairs", blocks)
+    intervals = HtmlTable(["Similarity", *columns.values()], rows)
+    return Section("Similarity of pairs", [Figures(images, caption), intervals])
 
 
 def _range(statistics: PairStatistics) -> Markup:

@@ -2,67 +2,84 @@
 
 import math
 
-import numpy as np
 from markupsafe import Markup
 
 from cistrix.motifs.spacing.results import Spacing, Spacings
-from cistrix.report.charts import COLOURS, chart
+from cistrix.report.drawing import drawing
 from cistrix.report.logo import motif_logo
-from cistrix.report.page import Figures, HtmlTable, Paragraph, Section, format_p
+from cistrix.report.names import name_cell
+from cistrix.report.page import Conclusions, Paragraph, Section
+from cistrix.report.panel import Box, Panel, Ruler, panels_svg, round_ticks
+from cistrix.report.style import GREY, ORANGE
+from cistrix.report.table import HtmlTable, number_cell, p_cell
+from cistrix.report.wording import bold, sentence
 
 TITLE = "Spacing"
-_ROWS, _CHARTS = 6, 3
-_LOGO_PIXELS = 360
-_COLUMNS = ["Partner", "Place", "Composite", "Sites", "Expected", "Adjusted\u00a0p"]
+_COLUMNS = ["Partner", "Both sites", "Sites at each gap", "Peaks", "Expected", "Adjusted\u00a0p"]
+
+
+def spacing_conclusions(spacings: Spacings) -> Conclusions:
+    """The best composite, if there is one."""
+    if not spacings.found:
+        return Conclusions()
+    best = spacings.found[0]
+    found = sentence(
+        "{} prefers a fixed place, {} of the main motif: {:,} peaks have it there, where {:,.0f} "
+        "would by chance. Two factors may touch, or one may have a longer site.",
+        bold(_partner(best)),
+        _place(best),
+        best.sites,
+        max(best.expected, 1),
+    )
+    return Conclusions([found])
 
 
 def spacing_section(spacings: Spacings) -> Section:
-    """The best composites with their logos, and the counts by gap of the first few."""
-    summary, shown = Paragraph(spacings.summary()), spacings.found[:_ROWS]
-    if not shown:
+    """Every composite with its logo and its counts by gap."""
+    summary = Paragraph(spacings.summary())
+    if not spacings.found:
         return Section(TITLE, [summary])
-    column = min(12, _LOGO_PIXELS / max(each.matrix.width for each in shown))
     rows = [
         [
-            _partner(each),
-            _place(each),
-            motif_logo(each.matrix, column=column, height=34),
+            name_cell(
+                _partner(each),
+                each.partner.factors.split(",") if each.partner.factors else [],
+                _place(each) + ", other strand" * (each.orientation == "opposite"),
+            ),
+            motif_logo(each.matrix, pixels=300, note=""),
+            _gap_chart(each),
             each.sites,
-            Markup(f"{each.expected:,.1f}"),
-            format_p(each.log_p / math.log(10)),
+            number_cell(each.expected, ",.1f"),
+            p_cell(each.log_p / math.log(10)),
         ]
-        for each in shown
+        for each in spacings.found
     ]
     caption = (
         "Each logo is counted from the peaks that have both sites, read along the first motif. "
-        "Expected is the partner's mean count at the gaps nearby. A fixed gap suggests that two "
-        "factors touch, or that one has a longer site. All rows are in spacing.tsv."
+        "Expected is the partner's mean count at the gaps nearby, on the same side and strand."
     )
-    charts = Figures(
-        [_gap_chart(each) for each in shown[:_CHARTS]],
-        "The partner's sites at each gap, on the same side and in the same orientation.",
-    )
-    return Section(TITLE, [summary, HtmlTable(_COLUMNS, rows, caption), charts])
+    return Section(TITLE, [summary, HtmlTable(_COLUMNS, rows, caption, shown=4)])
 
 
 def _partner(spacing: Spacing) -> str:
     """A word says little, so a motif that holds it is named too."""
     if spacing.partner.kind == "word" and spacing.similar:
-        return f"{spacing.partner.name}, as in {spacing.similar[0]}"
+        return f"{spacing.partner.name} (as in {spacing.similar[0]})"
     return spacing.partner.name
 
 
 def _place(spacing: Spacing) -> str:
-    side = "on either side" if spacing.side == "either" else spacing.side
-    turned = ", other strand" * (spacing.orientation == "opposite")
-    return f"{spacing.gap} bp {side}{turned}"
+    return f"{spacing.gap} bp {'to either side' if spacing.side == 'either' else spacing.side}"
 
 
 def _gap_chart(spacing: Spacing) -> Markup:
-    gaps = np.arange(len(spacing.by_gap))
-    with chart(f"Sites of {spacing.partner.name} by gap", width=3.5, height=2.3) as drawn:
-        colours = np.where(gaps == spacing.gap, COLOURS[1], COLOURS[2])
-        drawn.axes.bar(gaps, spacing.by_gap, color=colours)
-        side = "" if spacing.side == "either" else f" {spacing.side}"
-        drawn.axes.set(title=spacing.partner.name[:30], xlabel=f"Gap{side} (bp)", ylabel="Sites")
-    return drawn.image
+    counts, label = spacing.by_gap.tolist(), f"Sites of {spacing.partner.name} by gap"
+    bars = [
+        Box(gap - 0.45, 0, 0.9, sites, ORANGE if gap == spacing.gap else GREY)
+        for gap, sites in enumerate(counts)
+        if sites
+    ]
+    across = {at: f"{at:g}" for at in round_ticks(0, len(counts) - 1, 5, 1)}
+    up = {at: f"{at:g}" for at in round_ticks(0, max(counts), 3, 1)}
+    rulers = Ruler(-1, len(counts), across, "gap (bp)"), Ruler(0, max(counts), up, "sites")
+    return drawing(panels_svg([(Panel(*rulers, boxes=bars), 170, 50)], label), label)

@@ -1,19 +1,20 @@
 """The report of a study."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from cistrix.report.charts import COLOURS, chart
-from cistrix.report.page import Block, Figures, HtmlTable, Paragraph, Section
+from cistrix.report.charts import chart
+from cistrix.report.page import Block, Conclusions, Figures, Section
+from cistrix.report.performance import METRICS
+from cistrix.report.style import COLOURS
+from cistrix.report.table import HtmlTable, TableCell
+from cistrix.report.wording import auroc_meaning, bold, counted, listed, sentence
 
 _METRICS = {
-    "accuracy": "Accuracy",
-    "f1": "F1",
-    "precision": "Precision",
-    "recall": "Recall",
-    "auroc": "AUROC",
-    "auprc": "AUPRC",
+    **METRICS,
     "best_motif_auroc": "AUROC of the best motif",
     "gc_auroc": "AUROC of GC",
     "cpg_auroc": "AUROC of CpG",
@@ -30,15 +31,105 @@ _MOTIF_COLUMNS = {
 }
 
 
+def study_conclusions(
+    results: pd.DataFrame, differences: pd.DataFrame, failures: pd.DataFrame
+) -> Conclusions:
+    """Which method leads, which differences are more than noise, and what taints the scores."""
+    found: list[str] = []
+    evidence: list[str] = []
+    if "auroc" in results:
+        found.append(_leader(results))
+        largest = differences[differences["share"] == differences["share"].max()]
+        evidence += [_comparison(row) for row in largest.itertuples()]
+        if largest.empty:
+            evidence.append("No two methods were paired, so no difference has been tested.")
+    if "first_motif" in results:
+        searched = results.dropna(subset="first_motif")
+        some = searched[searched["significant_motifs"] > 0]
+        names = [bold(name) for name in some["first_motif"].unique()]
+        found.append(
+            f"{len(some):,} of {counted(len(searched), 'search', 'searches')} found a significant "
+            "motif." + (sentence(" First came {}.", listed(names)) if names else "")
+        )
+    cautions = ["The intervals are not corrected for the number of comparisons."]
+    return Conclusions(
+        found or ["No task finished, so there is nothing to compare."],
+        evidence,
+        cautions * (len(differences) > 1),
+        _warnings(results, failures),
+    )
+
+
+def _leader(results: pd.DataFrame) -> Markup:
+    """Among the data sets that every method has a score for, if there are any."""
+    scored = results.dropna(subset="auroc")
+    table = scored[scored["share"] == scored["share"].max()].pivot_table("auroc", "data", "method")
+    shared = table.dropna() if len(table.dropna()) else table
+    means = shared.mean().sort_values(ascending=False)
+    scores = [sentence("{:.3f} for {}", area, bold(str(name))) for name, area in means.items()]
+    return sentence(
+        "The mean AUROC over {}{} is {}. {}",
+        counted(len(shared), "data set"),
+        " that all methods finished" * (len(shared) < len(table)),
+        listed(scores, 8),
+        auroc_meaning("a bound sequence", "an unbound one"),
+    )
+
+
+def _verdict(row: Any) -> str:
+    if row.pairs < 2:
+        return "too few to tell"
+    return "better" if row.low > 0 else "worse" if row.high < 0 else "within noise"
+
+
+def _comparison(row: Any) -> Markup:
+    unit, verdict = "data set" if row.paired_by == "data" else "seed", _verdict(row)
+    gap = f"{row.difference:+.3f} in AUROC"
+    if row.pairs < 2:
+        text = "{} differs from {} by {}, but one {} cannot tell that from noise."
+        return sentence(text, bold(row.method), row.baseline, gap, unit)
+    return sentence(
+        "{} {} {}: {}, with a 95% interval from {:+.3f} to {:+.3f} over {}.{}",
+        bold(row.method),
+        f"is {verdict} than" if verdict in ("better", "worse") else "cannot be told from",
+        row.baseline,
+        gap,
+        row.low,
+        row.high,
+        counted(row.pairs, unit),
+        " The interval holds 0, so the difference may be noise." * (verdict == "within noise"),
+    )
+
+
+def _warnings(results: pd.DataFrame, failures: pd.DataFrame) -> list[str]:
+    warnings: list[str] = []
+    if len(failures):
+        warnings.append(
+            f"{counted(len(failures), 'task')} failed, and the figures here lack "
+            f"{'it' if len(failures) == 1 else 'them'}. The causes are listed below."
+        )
+    if "test_rows_seen" in results:
+        seen = results[results["test_rows_seen"].fillna(0) > 0]
+        seen = seen.assign(part=seen["test_rows_seen"] / seen["test_rows"])
+        worst = seen.sort_values("part", ascending=False).drop_duplicates("data")
+        sets = [f"{r.data} ({r.test_rows_seen:,} of {r.test_rows:,})" for r in worst.itertuples()]
+        text = "Test rows were seen in training, whole or in part, in {}. That inflates the scores."
+        warnings += [sentence(text, listed(sets))] * bool(sets)
+    if "underpowered" in results:
+        sets = results["data"][results["underpowered"].eq(True)].unique().tolist()
+        text = "The test rows of {} are too few for a reliable score."
+        warnings += [sentence(text, listed(sets))] * bool(sets)
+    return warnings
+
+
 def study_sections(
     results: pd.DataFrame, differences: pd.DataFrame, failures: pd.DataFrame
 ) -> list[Section]:
     """Failures first, then whatever the results hold: scores, comparisons and motifs."""
     sections = []
     if len(failures):
-        text = f"{len(failures):,} failed, and the figures below lack them."
-        table = _table(failures, {name: name.capitalize() for name in failures})
-        sections.append(Section("Failed tasks", [Paragraph(text, warning=True), table]))
+        titles = {name: name.capitalize() for name in failures}
+        sections.append(Section("Failed tasks", [_table(failures, titles)]))
     if "auroc" in results:
         present = [name for name in _METRICS if name in results]
         by_set = results.groupby(["share", "method", "data"], sort=False)[present].mean()
@@ -53,16 +144,21 @@ def study_sections(
 
 
 def _table(frame: pd.DataFrame, titles: dict[str, str], caption: str = "") -> HtmlTable:
-    shown = frame[[name for name in titles if name in frame]].astype(object)
-    if "share" in shown:
-        shown["share"] = [f"{100 * share:g}%" for share in shown["share"]]
-    return HtmlTable([titles[name] for name in shown], shown.to_numpy().tolist(), caption)
+    names = [name for name in titles if name in frame]
+    rows = [
+        [
+            TableCell(f"{100 * value:g}%", value) if name == "share" else value
+            for name, value in zip(names, row, strict=True)
+        ]
+        for row in frame[names].astype(object).to_numpy()
+    ]
+    return HtmlTable([titles[name] for name in names], rows, caption)
 
 
 def _scores(by_set: pd.DataFrame) -> Section:
     grouped = by_set.groupby(["share", "method"], sort=False)
     means = grouped.mean().assign(sets=grouped.size()).reset_index()
-    titles = {"share": "Training share", "method": "Method", "sets": "Data sets", **_METRICS}
+    titles = {"method": "Method", "share": "Training share", "sets": "Data sets", **_METRICS}
     images = [_distributions(by_set["auroc"].loc[means["share"].max()])]
     caption = "Each point is a data set, at the largest training share."
     if means["share"].nunique() > 1:
@@ -101,21 +197,27 @@ def _learning_curves(means: pd.DataFrame) -> Markup:
 
 
 def _differences(differences: pd.DataFrame) -> Section:
-    with chart("Paired differences", 6.4, 1 + 0.26 * len(differences)) as drawn:
+    with chart("Paired differences", 5.2, 1 + 0.26 * len(differences)) as drawn:
         places = -np.arange(len(differences))
         drawn.axes.axvline(0, linestyle=":", color=COLOURS[2])
         drawn.axes.hlines(places, differences["low"], differences["high"])
         drawn.axes.plot(differences["difference"], places, "o")
         names = [f"{r.method} - {r.baseline}, {100 * r.share:g}%" for r in differences.itertuples()]
         drawn.axes.set_yticks(places, names)
-        drawn.axes.set(xlabel="Difference in AUROC, with its 95% interval")
-    titles = {"share": "Training share", "method": "Method", "baseline": "Against"}
+        drawn.axes.set(xlabel="Difference in AUROC (95% interval)")
+    titles = {"method": "Method", "baseline": "Against", "share": "Training share"}
     titles |= {"difference": "Difference", "low": "From", "high": "To"}
-    titles |= {"wins": "Wins", "pairs": "Of"}
+    titles |= {"verdict": "Verdict", "ahead": "Ahead in"}
     by_set = differences["paired_by"].iloc[0] == "data"
     unit = "data set, with seeds averaged" if by_set else "seed"
-    caption = f"Paired by {unit}. The intervals are not corrected for the number of comparisons."
-    shown = differences.round(dict.fromkeys(["difference", "low", "high"], 3))
+    caption = (
+        f"Paired by {unit}. From and To bound the 95% interval, on which the verdict rests. A "
+        "method can be ahead in most pairs and still behind on average."
+    )
+    shown = differences.round(dict.fromkeys(["difference", "low", "high"], 3)).assign(
+        verdict=[_verdict(row) for row in differences.itertuples()],
+        ahead=[f"{row.wins} of {row.pairs}" for row in differences.itertuples()],
+    )
     return Section("Paired differences", [Figures([drawn.image]), _table(shown, titles, caption)])
 
 

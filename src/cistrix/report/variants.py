@@ -1,6 +1,6 @@
-"""The part of a report that draws the variants with the largest changes."""
+"""The report of the variants with the largest changes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from markupsafe import Markup
@@ -9,31 +9,85 @@ from cistrix.binding.variants.largest import DrawnVariant, ScoredVariant
 from cistrix.binding.variants.motif_changes import SiteChange
 from cistrix.dna.sequences import decode
 from cistrix.io.text import excerpt
-from cistrix.report.logo import letter_stacks, motif_logo
-from cistrix.report.page import Block, HtmlTable, Paragraph, Section
+from cistrix.report.drawing import drawing
+from cistrix.report.importance import base_letters, importance_scale
+from cistrix.report.logo import BITS, motif_letters, motif_title
+from cistrix.report.names import shortened
+from cistrix.report.page import Block, Conclusions, Paragraph, Section
+from cistrix.report.panel import Box, Label, Panel, Ruler, panels_svg
+from cistrix.report.table import HtmlTable, number_cell
+from cistrix.report.wording import bold, counted, listed, sentence
 
-_COLUMN, _HEIGHT, _LETTERS = 14, 80, 16  # Pixels.
-_LINE = Markup(
-    '<div style="display:flex;align-items:center;margin:4px 0">'
-    '<div class="faint" style="flex:0 0 170px;padding-right:8px;overflow-wrap:anywhere">{}</div>'
-    "<div>{}</div></div>"
-)
+_COLUMNS, _MOTIF_HEIGHT, _HEIGHT = (14, 5), 34, 80  # Pixels. A column is wide, or for a phone.
+_VARIANT = "#ffe9a8"
+_UNUSUAL = 99
+"""The percentile from which a change is called unusual."""
 
 
-def variants_section(title: str, drawn: Sequence[DrawnVariant]) -> Section:
+def variant_conclusions(drawn: Mapping[str, Sequence[DrawnVariant]], scored: int) -> Conclusions:
+    """Each model's largest change, and how many are unusual. A single model's name is empty."""
+    if not scored:
+        warning = "Check the status column, and that the variants were called on this genome."
+        return Conclusions(["No variant could be scored."], warnings=[warning])
+    found, evidence = [], []
+    for model, own in drawn.items():
+        variants, under = [each.variant for each in own], f"Under {model}, " if model else ""
+        top = variants[0]
+        how = "No known motif accounts for it."
+        if top.sites:
+            sites = [
+                sentence("{} a site of {}", _does(top, s), bold(s.family_name)) for s in top.sites
+            ]
+            how = sentence("It {}.", listed(sites))
+        found.append(
+            sentence(
+                "{} largest effect among {} is that of {}, which is predicted to {} binding "
+                "(log-odds {:+.2f}). {}",
+                f"{under}the" if model else "The",
+                counted(scored, "scored variant"),
+                bold(_name(top)),
+                "strengthen" if top.change > 0 else "weaken",
+                top.change,
+                how,
+            )
+        )
+        unusual = sum(variant.percentile >= _UNUSUAL for variant in variants)
+        evidence.append(
+            f"{under}{unusual or ('none' if model else 'None')} of the {len(variants)} largest "
+            f"changes {'is' if unusual < 2 else 'are'} greater than {_UNUSUAL}% of random "
+            f"substitutions. Of {scored:,} random ones, about {scored * (1 - _UNUSUAL / 100):,.0f} "
+            "would be."
+        )
+    caution = (
+        "These are predictions from the sequence alone, and they say nothing of whether a place is "
+        "open or bound in your cells. Use them to choose variants to test."
+    )
+    return Conclusions(found, evidence, [caution])
+
+
+def variants_section(model: str, drawn: Sequence[DrawnVariant], scored: int) -> Section:
     """A table of the variants, and each one's alleles under the motifs that explain it."""
-    if not drawn:
-        return Section(title, [Paragraph("No variant could be scored.")])
     rows = [
-        (_name(v), v.change, f"{v.percentile:.1f}", "; ".join(_verdict(v, s) for s in v.sites))
-        for v in (each.variant for each in drawn)
+        (
+            _name(variant),
+            number_cell(variant.change, "+.2f"),
+            number_cell(variant.percentile, ".1f"),
+            "; ".join(_verdict(variant, site) for site in variant.sites),
+        )
+        for variant in (each.variant for each in drawn)
     ]
     caption = (
-        "Below, a letter's height is the log-odds that are lost, on average, when that base is "
-        "replaced. Both alleles are on the plus strand and share an axis; the variant is shaded."
+        f"The {len(rows)} largest of {scored:,} changes; the command's table has all. A negative "
+        "change weakens binding."
     )
     columns = ["Variant", "Log-odds, ALT minus REF", "Percentile", "Explained by"]
-    blocks: list[Block] = [HtmlTable(columns, rows, caption)]
+    text = (
+        "Below, a letter's height is the log-odds that are lost, on average, when that base is "
+        "replaced. Both alleles are on the plus strand and share a scale; the variant is shaded, "
+        "and a motif that explains it stands over the allele with the stronger site."
+    )
+    blocks: list[Block] = [HtmlTable(columns, rows, caption, len(rows)), Paragraph(text)]
+    title = "The largest changes" + f" under {model}" * bool(model)
     return Section(title, [*blocks, *map(_figure, drawn)])
 
 
@@ -42,55 +96,59 @@ def _name(variant: ScoredVariant) -> str:
     return f"{variant.id} " * (variant.id != ".") + f"{variant.place} {ref}>{alt}"
 
 
+def _scores(variant: ScoredVariant, site: SiteChange) -> tuple[float, float]:
+    return site.scores[::-1] if variant.swapped else site.scores
+
+
+def _does(variant: ScoredVariant, site: SiteChange) -> str:
+    ref, alt = _scores(variant, site)
+    return "improves" if alt > ref else "damages"
+
+
 def _verdict(variant: ScoredVariant, site: SiteChange) -> str:
-    ref, alt = site.scores[::-1] if variant.swapped else site.scores
+    ref, alt = _scores(variant, site)
     return f"{site.family_name} {'gained' if alt > ref else 'lost'}, {ref:.1f} to {alt:.1f} bits"
 
 
 def _figure(drawn: DrawnVariant) -> Markup:
-    variant, lines = drawn.variant, []
-    low, high = min(float(drawn.importance.min()), 0), max(float(drawn.importance.max()), 0.1)
-    for label, allele in (("REF", int(variant.swapped)), ("ALT", int(not variant.swapped))):
-        lines += [_motif(drawn, site) for site in variant.sites if site.allele == allele]
-        lines.append(_LINE.format(label, _allele(drawn, allele, label, low, high)))
-    note = f"log-odds {variant.change:+.2f}; axis from {low:.1f} to {high:.1f}"
-    note += "" if variant.sites else "; no known motif is named"
-    layout = (
-        '<figure><h3>{} <span class="faint">{}</span></h3><div class="scrolls">{}</div></figure>'
+    variant, scale = drawn.variant, importance_scale(drawn.importance, least=0.1)
+    panels = []
+    for title, allele in (("REF", int(variant.swapped)), ("ALT", int(not variant.swapped))):
+        panels += [(_motif(drawn, s), _MOTIF_HEIGHT) for s in variant.sites if s.allele == allele]
+        panels.append((_allele(drawn, allele, title, scale), _HEIGHT))
+    name, bases = _name(variant), drawn.codes.shape[1]
+    wide, narrow = (
+        panels_svg([(panel, column * bases, height) for panel, height in panels], name)
+        for column in _COLUMNS
     )
-    return Markup(layout).format(_name(variant), note, Markup().join(lines))
+    note = f"log-odds {variant.change:+.2f}" + "; no known motif is named" * (not variant.sites)
+    heading = Markup('<h3>{} <span class="faint">{}</span></h3>').format(name, note)
+    return heading + drawing(wide, name, narrow=narrow)
 
 
-def _motif(drawn: DrawnVariant, site: SiteChange) -> Markup:
+def _motif(drawn: DrawnVariant, site: SiteChange) -> Panel:
     """Its logo over the bases of its site, cut off where those end."""
-    left = (int(drawn.starts[site.allele]) + site.offset) * _COLUMN
-    logo = Markup(
-        '<div style="width:{}px;overflow:hidden"><div style="margin-left:{}px">{}</div></div>'
-    ).format(drawn.codes.shape[1] * _COLUMN, left, motif_logo(site.along_genome, column=_COLUMN))
-    name = f"{site.motif.name or site.motif.id} ({site.strand})"
-    return _LINE.format(f"{name} at {site.position(drawn.variant.edit):,}", logo)
+    bases = drawn.codes.shape[1]
+    letters = motif_letters(site.along_genome, int(drawn.starts[site.allele]) + site.offset)
+    title = (
+        f"{shortened(site.family_name, 18)}: {shortened(motif_title(site.motif), 22)} "
+        f"({site.strand}) at {site.position(drawn.variant.edit):,}"
+    )
+    inside = (letters[:, 1] > -1) & (letters[:, 1] < bases - 1)
+    return Panel(Ruler(-0.5, bases - 0.5, {}), BITS, letters[inside], title=title)
 
 
-def _allele(drawn: DrawnVariant, allele: int, label: str, low: float, high: float) -> Markup:
-    """Its importance, over its letters."""
-    codes = drawn.codes[allele]
-    heights = (codes[:, None] == np.arange(4)) * drawn.importance[allele, :, None]
-    logo = letter_stacks(
-        heights, low=low, high=high, label=f"Importance in {label}", column=_COLUMN, height=_HEIGHT
+def _allele(drawn: DrawnVariant, allele: int, title: str, scale: Ruler) -> Panel:
+    """Its importance, over its bases."""
+    codes, reach = drawn.codes[allele], scale.high - scale.low
+    start, stop = np.clip([drawn.starts[allele], drawn.stops[allele]], 0, len(codes)).tolist()
+    low = scale.low - 0.18 * reach
+    width = max(stop - start, 0.2)
+    shade = Box((start + stop - 1 - width) / 2, low, width, scale.high - low, _VARIANT)
+    bases = [Label(at, low + 0.04 * reach, base, True) for at, base in enumerate(decode(codes))]
+    ticks = {float(at): f"{at - start:+}" for at in range(start % 10, len(codes), 10)}
+    across = Ruler(
+        -0.5, len(codes) - 0.5, ticks | {start: "0"}, "bp from the variant" * (title == "ALT")
     )
-    start, stop = np.clip([drawn.starts[allele], drawn.stops[allele]], 0, len(codes)) * _COLUMN
-    return Markup(
-        '<svg class="logo" width="{0}" height="{1}">'
-        '<rect x="{2}" width="{3}" height="{1}" fill="#ffe9a8"/>{4}'
-        '<text x="{5}" y="{6}" font-size="11" font-family="monospace" text-anchor="middle" '
-        'fill="#5c6b7a">{7}</text></svg>'
-    ).format(
-        len(codes) * _COLUMN,
-        _HEIGHT + _LETTERS,
-        start - (start == stop),
-        max(stop - start, 2),
-        logo,
-        " ".join(str(_COLUMN * place + _COLUMN // 2) for place in range(len(codes))),
-        _HEIGHT + _LETTERS - 3,
-        decode(codes),
-    )
+    letters = base_letters(codes, drawn.importance[allele], scale)
+    return Panel(across, scale._replace(low=low), letters, [shade], bases, title)

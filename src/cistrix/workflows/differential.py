@@ -1,11 +1,9 @@
 """`differential`: which motifs tell conditions apart."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from cistrix.core.errors import InputError
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.conditions import ConditionData, condition_data
@@ -19,17 +17,16 @@ from cistrix.motifs.differential.activities import compare_conditions
 from cistrix.motifs.differential.options import DifferentialOptions
 from cistrix.motifs.differential.results import Differential
 from cistrix.motifs.known.options import DEFAULT_DATABASE, NamingOptions
-from cistrix.report.charts import chart
-from cistrix.report.differential import differential_sections
-from cistrix.report.heat_map import FAMILIES, draw_heat_map, heat_map_size, heat_map_table
+from cistrix.report.charts import paper_files
+from cistrix.report.differential import differential_conclusions, differential_sections
+from cistrix.report.figures import save_de_novo
 from cistrix.report.inputs import inputs_section
 from cistrix.workflows.database import load_database
-from cistrix.workflows.job import file_job, folder_job
+from cistrix.workflows.job import folder_job
 from cistrix.workflows.load_conditions import ConditionSource, load_conditions
 
 if TYPE_CHECKING:
     import pandas as pd
-    from matplotlib.axes import Axes
 
 
 def differential(
@@ -79,7 +76,8 @@ def differential(
         write_table(result.conditions, job.folder / "conditions.tsv")
         write_table(result.de_novo, job.folder / "motifs.tsv")
         write_motifs(result.motifs, job.folder / "motifs.meme")
-        files = [job.folder / "heatmap.pdf", job.folder / "heatmap.svg"]
+        files = paper_files(job.folder, "heatmap")
+        save_de_novo(result, paper_files(job.folder, "motifs"))
         low, high = data.sequences.lengths.min(), data.sequences.lengths.max()
         size = f"{low:,}" if low == high else f"{low:,} to {high:,}"
         facts = [
@@ -88,40 +86,10 @@ def differential(
         ]
         sections = differential_sections(result, files, de_novo=options.de_novo)
         sections.append(inputs_section(job.ledger, facts=facts, genome=genome))
-        job.write_report("What differs between conditions", sections)
+        job.write_report(
+            "What differs between conditions", differential_conclusions(result), sections
+        )
     return result
-
-
-def plot_activities(
-    result: Differential,
-    axes: "Axes | None" = None,
-    *,
-    output: FilePath | None = None,
-    families: int = FAMILIES,
-) -> "Axes":
-    """Draw the clustered heat map of families by conditions, with logos.
-
-    Args:
-        result: What `differential` returned.
-        axes: The matplotlib axes to draw on; without them, a figure of the right size is made.
-        output: A PDF, SVG or PNG file for that new figure. Its text can be edited.
-        families: The most independent families to show.
-
-    Returns:
-        The axes.
-    """
-    with file_job({"output": output}):
-        if families < 1:
-            raise InputError(f"families must be at least 1, not {families}")
-        z = heat_map_table(result, families)
-        if axes is not None:
-            if output is not None:
-                raise InputError("give axes or an output", remedy="Save your own figure yourself.")
-            draw_heat_map(result, z, axes)
-            return axes
-        with chart("", *heat_map_size(z), files=[] if output is None else [Path(output)]) as drawn:
-            draw_heat_map(result, z, drawn.axes)
-    return drawn.axes
 
 
 def _first_condition(data: ConditionData) -> Labelled | tuple[()]:

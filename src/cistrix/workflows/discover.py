@@ -8,6 +8,7 @@ from cistrix.core.ledger import notice
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.options import WindowOptions
+from cistrix.datasets.related import one_per_group
 from cistrix.io.genomes.reader import GenomeSource, open_genome
 from cistrix.io.motifs.reader import MotifSource, load_motifs
 from cistrix.io.motifs.writer import write_motifs
@@ -47,7 +48,7 @@ def discover(
         force: Replace what cistrix wrote to `output` before.
         database: Known motifs to take names from; `auto` follows the species.
         compare: Another tool's motifs, to score with the search's fitness and place on its map.
-        report: Name the motifs, and write `report.html`.
+        report: Name the motifs, and write `report.html` and their figure.
         options: How motifs are searched for.
         naming: The factor that was pulled down, and the genes that are expressed.
         windows: Which peaks are used, how they are cut, and what they are compared with.
@@ -73,16 +74,22 @@ def discover(
             write_discovery(discovery, job.folder)
         if job.folder is not None and report:
             from cistrix.report.archive import archive_section
+            from cistrix.report.charts import paper_files
+            from cistrix.report.figures import save_motifs
             from cistrix.report.inputs import inputs_section
-            from cistrix.report.motifs import motif_section
+            from cistrix.report.motifs import motif_conclusions, motif_section
+            from cistrix.report.peak_counts import counts_section
 
             stage("Writing the report")
+            save_motifs(discovery, paper_files(job.folder, "motifs"))
             sections = [
                 motif_section(discovery),
-                archive_section(discovery),
+                counts_section(data, one_per_group(data), discovery),
                 inputs_section(job.ledger, data, genome=genome),
+                archive_section(discovery),
             ]
-            job.write_report("Motif discovery", sections)
+            conclusions = motif_conclusions(discovery, known.factor)
+            job.write_report("Motif discovery", conclusions, sections)
     return discovery
 
 

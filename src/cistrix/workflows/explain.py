@@ -6,10 +6,12 @@ import numpy as np
 
 from cistrix.binding.explain.explanation import Explanation, name_filters
 from cistrix.binding.explain.mutagenesis import mutagenesis
+from cistrix.binding.explain.named_sites import SiteNamer
 from cistrix.binding.explain.options import ExplainOptions
 from cistrix.binding.lengths import checked_lengths, refuse_long
 from cistrix.binding.model import BindingModel, ModelSource, load_model
 from cistrix.core.errors import InputError
+from cistrix.core.ledger import count
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.options import PlaceOptions
@@ -19,8 +21,14 @@ from cistrix.io.motifs.writer import write_motifs
 from cistrix.io.rows import SequenceSource
 from cistrix.io.tables.writer import write_table
 from cistrix.io.text import FilePath, source_path
-from cistrix.report.explanation import bases_section, filters_section
+from cistrix.report.explanation import (
+    bases_section,
+    explanation_conclusions,
+    filters_section,
+    likeliest,
+)
 from cistrix.report.inputs import inputs_section
+from cistrix.report.wording import counted
 from cistrix.workflows.database import check_assembly, model_database
 from cistrix.workflows.job import folder_job
 from cistrix.workflows.load import load_sequences
@@ -61,19 +69,24 @@ def explain(
             check_assembly(model, genome := open_genome(genome))
         windows = _read(model, sequences, genome, places)
         stage("Naming the filters")
-        filters = name_filters(model, model_database(model, options.database))
+        database = model_database(model, options.database)
+        filters = name_filters(model, database)
         stage(f"Mutating {len(windows):,} sequences")
         mutated = mutagenesis(model, windows, runtime)
-        result = Explanation(mutated.sequences, mutated.probability, mutated.effects, filters)
+        result = Explanation(
+            mutated.sequences, mutated.probability, mutated.effects, filters, SiteNamer.of(database)
+        )
         if job.folder is not None:
             _write_files(result, job.folder)
             facts = [("Model", model.method), ("Sequences", f"{len(windows):,}")]
-            sections = [
-                filters_section(filters),
-                bases_section(result, options.logos),
-                inputs_section(job.ledger, facts=facts),
-            ]
-            job.write_report("What the model relies on", sections)
+            shown = likeliest(result, result.namer, options.logos)
+            count(len(windows) - len(shown), "sequences explained but not drawn; see --logos")
+            remedy = "--logos draws more, and mutagenesis.npz has the values of all."
+            sections = [filters_section(filters), inputs_section(job.ledger, facts=facts)]
+            if shown:
+                sections.insert(0, bases_section(result, shown, counted(len(windows), "sequence")))
+            conclusions = explanation_conclusions(result, shown, remedy)
+            job.write_report("What the model relies on", conclusions, sections)
     return result
 
 

@@ -22,7 +22,7 @@ from cistrix.core.atomic import (
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import Ledger, overwrites_input, recording
 from cistrix.core.options import Options
-from cistrix.core.progress import stage
+from cistrix.core.progress import notebook_progress, stage
 from cistrix.core.runtime import Runtime
 from cistrix.io.output import STANDARD_OUTPUT
 from cistrix.io.store import write_json
@@ -30,7 +30,7 @@ from cistrix.io.text import FilePath
 from cistrix.workflows.record import Arguments, command_of, run_record
 
 if TYPE_CHECKING:
-    from cistrix.report.page import Section
+    from cistrix.report.page import Conclusions, Section
 
 
 @dataclass(frozen=True)
@@ -45,12 +45,14 @@ class Job:
     command: str
     """The command line or the Python call that started the job."""
 
-    def write_report(self, title: str, sections: "Sequence[Section]") -> None:
+    def write_report(
+        self, title: str, conclusions: "Conclusions", sections: "Sequence[Section]"
+    ) -> None:
         """Write ``report.html``."""
         from cistrix.report.page import write_report
 
         assert self.folder is not None
-        write_report(self.folder / "report.html", title, sections, self.command)
+        write_report(self.folder / "report.html", title, conclusions, sections, self.command)
 
 
 @contextmanager
@@ -60,10 +62,11 @@ def folder_job(name: str, arguments: Arguments) -> Iterator[Job]:
     output, command = arguments["output"], command_of(name, arguments)
     arguments["runtime"].apply()
     if output is None:
-        with recording() as ledger:
+        with notebook_progress(), recording() as ledger:
             yield Job(None, None, ledger, command)
         return
     with (
+        notebook_progress(),
         _checkpoints(output) as checkpoint,
         output_folder(output, force=arguments["force"]) as folder,
         recording(Path(output, file) for file in own_files(Path(output))) as ledger,
@@ -92,7 +95,7 @@ def file_job(arguments: Arguments) -> Iterator[None]:
     for path in _paths(value for key, value in arguments.items() if not key.endswith("output")):
         if os.path.isfile(path) and Path(path).resolve() in outputs:  # noqa: PTH113
             raise overwrites_input(path)
-    with recording(outputs):
+    with notebook_progress(), recording(outputs):
         yield
 
 

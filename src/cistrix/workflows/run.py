@@ -25,13 +25,17 @@ from cistrix.motifs.discovery.results import Discovery
 from cistrix.motifs.known.enrich import rank_known_motifs
 from cistrix.motifs.known.options import NamingOptions
 from cistrix.report.archive import archive_section
+from cistrix.report.charts import paper_files
 from cistrix.report.enrichment import enrichment_section
-from cistrix.report.explanation import bases_section
+from cistrix.report.explanation import bases_section, likeliest
+from cistrix.report.figures import save_known_motifs, save_motifs
 from cistrix.report.inputs import inputs_section
 from cistrix.report.motifs import motif_section
+from cistrix.report.page import Conclusions, fragment
+from cistrix.report.peak_counts import counts_section
 from cistrix.report.performance import performance_section
+from cistrix.report.run import reported_families, run_conclusions
 from cistrix.report.spacing import spacing_section
-from cistrix.report.summary import summary_section
 from cistrix.workflows.database import load_database
 from cistrix.workflows.discover import name_discovery, write_discovery
 from cistrix.workflows.example import SIMULATED, simulate_files
@@ -60,9 +64,13 @@ class RunResult:
     model: BindingModel
     performance: Performance
     spacing: pd.DataFrame
+    _conclusions: Conclusions = Conclusions()
 
     def __repr__(self) -> str:
         return f"<RunResult: {self.discovery.motifs[0].name}; AUROC {self.metrics['auroc']:.3f}>"
+
+    def _repr_html_(self) -> str:
+        return fragment(self._conclusions, [motif_section(self.discovery)])
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -167,7 +175,8 @@ def _analyse(
     discovery = find_motifs(training, options, runtime, compared, database.repeats)
     discovery = name_discovery(discovery, database)
     stage(f"Testing {len(database.motifs):,} known motifs")
-    known = rank_known_motifs(one_per_group(training), database)
+    independent = one_per_group(training)
+    known = rank_known_motifs(independent, database)
     spacings = discovered_spacings(training, discovery, database)
     stage("Training the binding model")
     prior = load_prior(options.training(), database)
@@ -185,7 +194,9 @@ def _analyse(
     if job.folder is not None:
         used = data, split
         discovery = write_peak_files(job.folder, inputs, windows, used, discovery, model, runtime)
-    result = RunResult(discovery, known.table, model, performance, spacings.table)
+    conclusions = Conclusions(warnings=[SIMULATED] * simulated)
+    conclusions += run_conclusions(data, discovery, known, spacings, performance, database.factor)
+    result = RunResult(discovery, known.table, model, performance, spacings.table, conclusions)
     if job.folder is None:
         return result
 
@@ -195,27 +206,29 @@ def _analyse(
     write_table(result.spacing, job.folder / "spacing.tsv")
     model.save(job.folder / "model")
     write_json(job.folder / "metrics.json", result.metrics)
-    test = data.take(split.test)
-    facts = [("Kept from the motif search", f"{test.labels.sum():,} peaks: {split.description}")]
-    caveats = [SIMULATED] * simulated
-    if data.against_shuffles and all(
-        each.flag or not each.significant for each in discovery.families
-    ):
-        caveats.append(
-            "No motif was found beyond those of any real DNA. The AUROC may show no more than that "
-            "these sequences are real and their shuffles are not. A background from --genome is "
-            "fairer."
-        )
+    save_motifs(discovery, paper_files(job.folder, "motifs"))
+    save_known_motifs(known, paper_files(job.folder, "enrichment"))
+    tested = data.take(split.test).positives
+    mutated = mutate_surest(model, tested, runtime)
+    shown = likeliest(mutated, reported_families(discovery, known), len(mutated.sequences))
     sections = [
-        summary_section(data, discovery, performance, caveats),
         motif_section(discovery),
         enrichment_section(known),
         spacing_section(spacings),
-        performance_section(model, performance),
-        bases_section(mutate_surest(model, test.positives, runtime)),
+        performance_section(performance, paper_files(job.folder, "roc")),
+        bases_section(mutated, shown, f"the {len(tested):,} peaks of the test set"),
+        counts_section(
+            data,
+            independent,
+            discovery,
+            given=len(inputs.rows.content),
+            tested=len(tested),
+            cross_validated=performance.cross_validated,
+            spacings=spacings,
+        ),
+        inputs_section(job.ledger, data, [("Test set", split.description)], genome),
         archive_section(discovery),
-        inputs_section(job.ledger, data, facts, genome),
     ]
     title = "Simulated example" if simulated else source.name if source else "Peaks"
-    job.write_report(title, sections)
+    job.write_report(title, conclusions, sections)
     return result

@@ -19,7 +19,7 @@ from cistrix.io.store import write_json
 from cistrix.io.tables.writer import write_table
 from cistrix.io.text import FilePath, source_path
 from cistrix.report.inputs import inputs_section
-from cistrix.report.similarity import similarity_section
+from cistrix.report.similarity import similarity_conclusions, similarity_section
 from cistrix.workflows.job import folder_job
 from cistrix.workflows.load import load_peaks, load_sequences, read_inputs
 
@@ -90,7 +90,9 @@ def similarity_statistics(
             write_table(statistics.intervals, job.folder / "similarity.tsv")
             write_json(job.folder / "similarity.json", statistics.summary)
             sections = [similarity_section(statistics), inputs_section(job.ledger)]
-            job.write_report("How alike the sequences are", sections)
+            job.write_report(
+                "How alike the sequences are", similarity_conclusions(statistics), sections
+            )
     return statistics
 
 

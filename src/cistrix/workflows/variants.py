@@ -110,17 +110,20 @@ def _scoring(function: str, arguments: Arguments) -> Iterator[Iterator["pd.DataF
     if report is not None:
         from cistrix.report.inputs import inputs_section
         from cistrix.report.page import write_report
-        from cistrix.report.variants import variants_section
+        from cistrix.report.variants import variant_conclusions, variants_section
 
-        sections = [
-            variants_section(
-                "The largest changes" + f" under {prefix[:-1]}" * bool(prefix),
-                drawn_variants(scorer, effects.largest[prefix]),
-            )
+        drawn = {
+            prefix[:-1]: drawn_variants(scorer, effects.largest[prefix])
             for prefix, scorer in effects.scorers.items()
+        }
+        conclusions = variant_conclusions(drawn, effects.scored)
+        sections = [
+            variants_section(name, own, effects.scored) for name, own in drawn.items() if own
         ]
         sections.append(inputs_section(ledger, genome=genome))
-        write_report(report, "What the variants do", sections, command_of(function, arguments))
+        write_report(
+            report, "What the variants do", conclusions, sections, command_of(function, arguments)
+        )
 
 
 def _named(models: Models) -> dict[str, ModelSource]:

@@ -10,7 +10,7 @@ from cistrix.io.motifs.reader import load_motifs
 from cistrix.motifs.known.enrich import rank_known_motifs
 from cistrix.motifs.known.options import EnrichOptions
 from cistrix.report.enrichment import enrichment_section
-from cistrix.report.page import write_report
+from cistrix.report.page import Conclusions, write_report
 from cistrix.workflows.database import load_database
 from cistrix.workflows.enrich import enrich
 from cistrix.workflows.load import load_peaks
@@ -74,12 +74,15 @@ def test_longer_peaks_alone_enrich_nothing():
     assert "None of the 200" in enrichment_section(result).blocks[0].text
 
 
-def test_the_report_shows_independent_motifs_with_names_as_text(planted, tmp_path):
+def test_the_report_shows_every_family_with_names_as_text(planted, tmp_path):
     section = enrichment_section(rank_known_motifs(planted, load_database(MOTIFS)))
-    rows = section.blocks[0].rows
-    assert [row[0].striptags().split()[0][:3] for row in rows] == ["<ma", "par", "run", "alu"]
-    assert [row[-1] for row in rows] == ["half", "", "", ""]
-    write_report(page := tmp_path / "report.html", "Title", [section])
+    rows = section.blocks[1].rows
+    names = [row[0].striptags()[:3] for row in rows]
+    verdicts = dict(zip(names, (row[-1].split(";")[0] for row in rows), strict=True))
+    assert names == ["<ma", "par", "hal", "run", "alu"]
+    assert verdicts["par"] == "Independent" and verdicts["hal"] == "Echo of <main>/twin"
+    assert verdicts["alu"].startswith("Flagged")
+    write_report(page := tmp_path / "report.html", "Title", Conclusions(), [section])
     assert "&lt;main&gt;" in page.read_text() and "<main>/" not in page.read_text()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.contrastive.options import SimilarityOptions
+from cistrix.core.display import Displayed
 from cistrix.core.progress import track
 from cistrix.dna.sequences import Sequences
 from cistrix.dna.similarity import pair_similarity
@@ -21,7 +22,7 @@ _ROUNDING = 1e-5  # As a float32, 0.7 lies just below the edge that it belongs a
 
 
 @dataclass(frozen=True, eq=False)
-class PairStatistics:
+class PairStatistics(Displayed):
     """Tallies over pairs of different rows."""
 
     sequences: int

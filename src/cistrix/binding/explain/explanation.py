@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from cistrix.binding.explain.mutagenesis import Mutagenesis
+from cistrix.binding.explain.named_sites import SiteNamer
 from cistrix.binding.model import BindingModel
-from cistrix.dna.motif import Motif
+from cistrix.core.display import Displayed
+from cistrix.dna.motif import Motif, MotifList
 from cistrix.motifs.known.database import MotifDatabase
 from cistrix.motifs.known.families import group_families
 from cistrix.motifs.known.match import Match
@@ -39,18 +41,20 @@ class NamedFilter(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Explanation(Mutagenesis):
+class Explanation(Mutagenesis, Displayed):
     """Per-base effects, and the model's filters from the largest effect down."""
 
     named_filters: list[NamedFilter]
+    namer: SiteNamer
+    """Names the sites in the figures."""
 
     def __repr__(self) -> str:
         return f"<Explanation of {len(self.sequences):,} sequences>"
 
     @property
-    def motifs(self) -> list[Motif]:
+    def motifs(self) -> MotifList:
         """The content of ``filters.meme``."""
-        return [named.motif for named in self.named_filters]
+        return MotifList(named.motif for named in self.named_filters)
 
     @property
     def filters(self) -> "pd.DataFrame":

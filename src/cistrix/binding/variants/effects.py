@@ -45,6 +45,8 @@ class EffectTables:
         self._rows_at_once = min([_MOST_ROWS, *(scorer.rows_at_once for scorer in scorers)])
         self.largest: dict[str, list[ScoredVariant]] = {prefix: [] for prefix in self.scorers}
         """Each model's largest changes so far, the largest first."""
+        self.scored = 0
+        """How many variants those were chosen from."""
 
     def tables(self, variants: Iterable[Variants]) -> Iterator["pd.DataFrame"]:
         """Yield the variants' rows in batches, of which there is at least one."""
@@ -67,6 +69,7 @@ class EffectTables:
 
         status, by_row = self._check.check(batch)
         rows, edits = list(by_row), list(by_row.values())
+        self.scored += len(rows)
         swapped = np.array(status, object)[rows] == "swapped"
         scored: dict[str, Any] = {}
         if isinstance(motifs := self._judges, MotifChanges):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cistrix.core.errors import InputError
 from cistrix.dna.motif import Motif
+from cistrix.io.motif_text import bounded_e_value
 
 MAX_WIDTH = 100
 """Positions in one motif. The widest in JASPAR has 33."""
@@ -92,11 +93,6 @@ def parse_e_value(cell: str) -> float | None:
     if not _NUMBER.fullmatch(cell) or not re.match(r"\+?[0.]*[1-9]", cell):
         return None
     return bounded_e_value(float(cell))
-
-
-def bounded_e_value(e_value: float) -> float:
-    """Neither 0 nor infinite, as E-values beyond the range of a float would be."""
-    return min(max(e_value, 1e-300), 1e300)
 
 
 def other_alphabet(found: str, path: str | None, line: int | None) -> InputError:

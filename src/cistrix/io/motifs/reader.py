@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
-from cistrix.dna.motif import Motif
+from cistrix.dna.motif import Motif, MotifList
 from cistrix.io.motifs.choice import called, each_name, no_such_motif, split_choice
 from cistrix.io.motifs.jaspar import GROUPS, choose_jaspar, load_jaspar
 from cistrix.io.motifs.matrices import KNOWN_FORMATS, parse_tables
@@ -34,7 +34,7 @@ MAX_CHARACTERS = 40_000_000
 """The size of a motif file. All of JASPAR as MEME text has 35,000 lines and 1 million letters."""
 
 
-def load_motifs(source: MotifSource) -> list[Motif]:
+def load_motifs(source: MotifSource) -> MotifList:
     """Read motifs.
 
     Args:
@@ -46,6 +46,10 @@ def load_motifs(source: MotifSource) -> list[Motif]:
     Returns:
         The motifs, in their order. Those with repeated names are all kept.
     """
+    return MotifList(_load(source))
+
+
+def _load(source: MotifSource) -> list[Motif]:
     if group := jaspar_group(source):
         return load_jaspar(group)
     if (choice := _after_jaspar(source)) is not None:

@@ -1,30 +1,14 @@
-"""Write motifs as MEME, JASPAR, HOMER or TRANSFAC text."""
+"""Write motifs to a file."""
 
-import math
-from collections.abc import Iterable, Iterator
-
-import numpy as np
+from collections.abc import Iterable
 
 from cistrix.core.ledger import count
 from cistrix.core.options import check_option
-from cistrix.dna.motif import UNIFORM, Motif
+from cistrix.dna.motif import Motif
 from cistrix.io.formats import MotifFormat
-from cistrix.io.motifs.numbers import bounded_e_value
+from cistrix.io.motif_text import HOMER_P_VALUE, motif_text
 from cistrix.io.output import open_output
 from cistrix.io.text import FilePath
-
-_MEME_PREAMBLE = """MEME version 4
-
-ALPHABET= ACGT
-
-strands: + -
-
-Background letter frequencies
-A 0.25 C 0.25 G 0.25 T 0.25
-
-"""
-_HOMER_P_VALUE = 1e-4
-"""HOMER needs a threshold. A motif without one gets the score that has this p-value."""
 
 
 def write_motifs(
@@ -44,79 +28,9 @@ def write_motifs(
     motifs = list(motifs)
     if format == "homer":
         lacking = sum(motif.threshold is None for motif in motifs)
-        count(lacking, f"motifs have no threshold, and get the score of p = {_HOMER_P_VALUE:g}")
+        count(lacking, f"motifs have no threshold, and get the score of p = {HOMER_P_VALUE:g}")
     elif format != "meme":
         having = sum((motif.threshold, motif.e_value) != (None, None) for motif in motifs)
         count(having, f"motifs lose their threshold or E-value: {format} has no place for them")
-    lines = (f"{line}\n" for motif in motifs for line in _WRITERS[format](motif))
     with open_output(path) as stream:
-        stream.write(_MEME_PREAMBLE if format == "meme" else "")
-        stream.writelines(lines)
-
-
-def _names(motif: Motif) -> list[str]:
-    """The ID, then the name if it is another."""
-    words = ("_".join(text.split()) for text in (motif.id, motif.name))
-    return [word for word in dict.fromkeys(words) if word] or ["motif"]
-
-
-def _count(value: float) -> str:
-    return f"{value:.4f}".rstrip("0").rstrip(".")
-
-
-def _meme(motif: Motif) -> Iterator[str]:
-    yield f"MOTIF {' '.join(_names(motif))}"
-    evidence = f"nsites= {max(1, round(motif.sites))}"
-    if motif.e_value is not None:
-        evidence += f" E= {bounded_e_value(motif.e_value):.3g}"
-    if motif.threshold is not None:
-        evidence += f" threshold= {motif.threshold:.6f}"
-    yield f"letter-probability matrix: alength= 4 w= {motif.width} {evidence}"
-    for row in motif.probabilities:
-        yield " ".join(f"{value:.6f}" for value in row)
-    yield ""
-
-
-def _jaspar(motif: Motif) -> Iterator[str]:
-    yield ">" + "\t".join(_names(motif))
-    for base, row in zip("ACGT", motif.probabilities.T * motif.sites, strict=True):
-        yield f"{base}  [ {' '.join(f'{_count(value):>7}' for value in row)} ]"
-
-
-def _homer(motif: Motif) -> Iterator[str]:
-    """The title's fields are consensus, name, threshold, ln p, an unused 0, and free text."""
-    floored = motif.floored()
-    bits = _chance_threshold(floored) if motif.threshold is None else motif.threshold
-    title = f">{motif.letters}\t{'/'.join(reversed(_names(motif)))}\t{bits * math.log(2):.6f}"
-    if motif.e_value is not None:
-        e_value = bounded_e_value(motif.e_value)
-        title += f"\t{math.log(min(e_value, 1)):.6f}\t0\tE:{e_value:.3g}"
-    yield title
-    for row in floored.probabilities:
-        yield "\t".join(f"{value:.6f}" for value in row)
-
-
-def _chance_threshold(motif: Motif) -> float:
-    """In bits. A motif too short to reach the p-value keeps its best sites."""
-    from cistrix.kernels.scan import loss_distribution
-
-    scores = motif.log_odds()
-    best = scores.max(axis=1, keepdims=True)
-    losses = np.rint((best - scores) * 100).astype(np.int32)
-    passing = loss_distribution(losses, UNIFORM, _HOMER_P_VALUE)
-    # Midway between the worst score that passes and the best that fails, so rounding moves neither.
-    loss = (np.searchsorted(passing, passing[-1]) + len(passing)) / 200 if len(passing) else 0.05
-    return float(best.sum() - loss)
-
-
-def _transfac(motif: Motif) -> Iterator[str]:
-    names = _names(motif)
-    yield from (f"AC  {names[0]}", "XX", f"ID  {names[-1]}", "XX")
-    yield "P0" + "".join(f"  {base:>9}" for base in "ACGT")
-    rows = zip(motif.probabilities * motif.sites, motif.letters, strict=True)
-    for position, (row, letter) in enumerate(rows, start=1):
-        yield f"{position:02d}" + "".join(f"  {_count(value):>9}" for value in row) + f"  {letter}"
-    yield from ("XX", "//")
-
-
-_WRITERS = {"meme": _meme, "jaspar": _jaspar, "homer": _homer, "transfac": _transfac}
+        stream.write(motif_text(motifs, format))

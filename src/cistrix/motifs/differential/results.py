@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from cistrix.core.display import Displayed
 from cistrix.dna.measurements import MeasurementKind
-from cistrix.dna.motif import Motif
+from cistrix.dna.motif import Motif, MotifList
 from cistrix.motifs.discovery.results import DiscoveredMotif
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Differential:
+class Differential(Displayed):
     """Which motifs tell some conditions apart.
 
     Attributes:
@@ -38,6 +39,6 @@ class Differential:
         return f"<Differential: {len(self.conditions)} conditions, {families} independent families>"
 
     @property
-    def motifs(self) -> list[Motif]:
+    def motifs(self) -> MotifList:
         """The content of `motifs.meme`."""
-        return [found.motif for found in self.discovered]
+        return MotifList(found.motif for found in self.discovered)

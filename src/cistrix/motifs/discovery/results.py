@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.dna.motif import Motif
+from cistrix.core.display import Displayed
+from cistrix.dna.motif import Motif, MotifList
 from cistrix.motifs.discovery.archive import HISTORY, Archive
 from cistrix.motifs.discovery.options import Preset
 from cistrix.motifs.discovery.recipe import RECIPE
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class DiscoveredMotif:
+class DiscoveredMotif(Displayed):
     """One reported motif. All but its p-value is measured on all unrelated sequences."""
 
     motif: Motif
@@ -64,7 +65,7 @@ class DiscoveredMotif:
 
 
 @dataclass(frozen=True, eq=False)
-class Discovery:
+class Discovery(Displayed):
     """Ranked motifs, best first, and the archives they came from."""
 
     families: list[DiscoveredMotif]
@@ -103,9 +104,9 @@ class Discovery:
         return any(family.central and not family.flag for family in self.families)
 
     @property
-    def motifs(self) -> list[Motif]:
+    def motifs(self) -> MotifList:
         """The motifs, best first."""
-        return [family.motif for family in self.families]
+        return MotifList(family.motif for family in self.families)
 
     @property
     def table(self) -> "pd.DataFrame":

@@ -48,7 +48,7 @@ def evaluate_pairs(
         bank = load_bank(motifs, genome, options)
         result = cross_validate(data, bank, options, folding, runtime, job.checkpoint)
         if job.folder is not None:
-            from cistrix.report.pairs import pair_sections
+            from cistrix.report.pairs import pair_conclusions, pair_sections
 
             write_table(result.summary, job.folder / "summary.tsv")
             write_table(result.folds, job.folder / "folds.tsv")
@@ -56,5 +56,5 @@ def evaluate_pairs(
             if result.model is not None and (drivers := result.model.drivers) is not None:
                 write_table(drivers, job.folder / "drivers.tsv")
             sections = pair_sections(result, data, job.ledger)
-            job.write_report("Contacts between regions", sections)
+            job.write_report("Contacts between regions", pair_conclusions(result), sections)
     return result

@@ -50,7 +50,7 @@ class LinkOutput:
             write_links(passing, self._format, self._output)
 
     def _with_report(self, parts: Iterable[ScoredPairs], measure: str) -> Iterator[ScoredPairs]:
-        from cistrix.report.links import gene_section
+        from cistrix.report.links import gene_section, link_conclusions
         from cistrix.report.page import write_report
 
         wanted, found = [gene.casefold() for gene in self.genes], []
@@ -64,6 +64,7 @@ class LinkOutput:
             if gene.casefold() not in set(links["gene"].str.casefold()):
                 raise InputError(f"{excerpt(gene)} has no scored link to draw")
         starts = links.groupby(["gene", "chrom2", "start2"], sort=False)
-        sections = [gene_section(rows["gene"].iloc[0], rows, measure) for _, rows in starts]
+        genes = [rows for _, rows in starts]
+        sections = [gene_section(rows, measure) for rows in genes]
         assert self._report is not None
-        write_report(self._report, "Links to genes", sections)
+        write_report(self._report, "Links to genes", link_conclusions(genes, measure), sections)

@@ -11,11 +11,12 @@ import pandas as pd
 from cistrix.core.atomic import check_output_folder
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import notice, recording, used
-from cistrix.core.progress import stage, track
+from cistrix.core.progress import notebook_progress, stage, track
 from cistrix.core.runtime import Runtime
 from cistrix.io.tables.writer import write_table
 from cistrix.io.text import FilePath
-from cistrix.report.study import study_sections
+from cistrix.report.page import fragment
+from cistrix.report.study import study_conclusions, study_sections
 from cistrix.stats.paired import paired_differences
 from cistrix.workflows.job import folder_job
 from cistrix.workflows.record import file_checksum
@@ -43,6 +44,10 @@ class StudyResult:
     differences: pd.DataFrame
     failures: pd.DataFrame
     ran: int
+
+    def _repr_html_(self) -> str:
+        tables = self.results, self.differences, self.failures
+        return fragment(study_conclusions(*tables), study_sections(*tables))
 
 
 def study(
@@ -73,7 +78,7 @@ def study(
     store = _Store(Path(output).resolve() / _TASKS)
     check_output_folder(output, force=force or (store.folder / _MARKER).exists())
     runtime.apply()
-    with workers(scheduler) as runner, recording() as ledger:
+    with notebook_progress(), workers(scheduler) as runner, recording() as ledger:
         store.folder.mkdir(parents=True, exist_ok=True)
         (store.folder / _MARKER).touch()
         tasks = [cell.task for cell in plan.cells]
@@ -88,8 +93,8 @@ def study(
         job.ledger.notices += ledger.notices
         for name in ("results", "differences", "failures"):
             write_table(getattr(result, name), job.folder / f"{name}.tsv")
-        sections = study_sections(results, result.differences, failures)
-        job.write_report(Path(path).name, sections)
+        tables = results, result.differences, failures
+        job.write_report(Path(path).name, study_conclusions(*tables), study_sections(*tables))
     return result
 
 
