@@ -98,14 +98,14 @@ def name_discovery(discovery: Discovery, database: MotifDatabase) -> Discovery:
     from cistrix.motifs.discovery.naming import with_names
 
     stage("Naming the motifs")
-    named = with_names(discovery.families, database)
-    believed = (found for found in named if found.significant or not discovery.held_out)
-    if database.factor and all(database.factor not in map(str.upper, f.factors) for f in believed):
+    named = replace(discovery, families=with_names(discovery.families, database))
+    factors = {factor.upper() for found in named.supported for factor in found.factors}
+    if database.factor and database.factor not in factors:
         notice(
             f"No motif that was found is like {database.factor}'s. The factor may bind through "
             "other proteins here."
         )
-    return replace(discovery, families=named)
+    return named
 
 
 def write_discovery(discovery: Discovery, folder: Path) -> None:

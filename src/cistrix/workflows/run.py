@@ -180,7 +180,7 @@ def _analyse(
     spacings = discovered_spacings(training, discovery, database)
     stage("Training the binding model")
     prior = load_prior(options.training(), database)
-    found = [each.motif for each in discovery.families if each.significant or not options.holdout]
+    found = [each.motif for each in discovery.supported]
     model, performance = fit_and_score(
         data,
         prior,

@@ -88,11 +88,7 @@ def discovered_spacings(
     options: SpacingOptions = SpacingOptions(),
 ) -> Spacings:
     """The spacings around the first motif that is significant and not flagged, if there is one."""
-    believed = [
-        found
-        for found in discovery.families
-        if (found.significant or not discovery.held_out) and not found.flag
-    ]
+    believed = [found for found in discovery.supported if not found.flag]
     if not believed:
         return Spacings(None, 0, options.max_gap, [])
     stage("Looking for preferred spacings")

@@ -64,7 +64,7 @@ def compare_conditions(
             signs.append(sign)
             motif_id = f"{'_'.join(data.conditions[at].split())}_{owners.count(at)}"
             motif = replace(found.motif, id=motif_id, e_value=max(10**found.log10_p, 1e-300))
-            discovered.append(replace(found, motif=motif))
+            discovered.append(replace(found, motif=motif, variant_of=None))
     discovered = with_names(discovered, database)
     found_table = Discovery(discovered, [], 0, 0).table.reindex(columns=_DE_NOVO_COLUMNS)
     found_table.insert(0, "condition", np.array(data.conditions, object)[owners])

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.core.progress import track
-from cistrix.core.threads import map_threads, thread_count
+from cistrix.core.threads import map_threads
 from cistrix.dna.motif import Motif
 from cistrix.dna.sequences import Sequences
 from cistrix.motifs.sites import best_matrix_sites
@@ -37,7 +36,5 @@ def site_strength(families: Sequence[Sequence[Motif]], sequences: Sequences) -> 
         keep(rows, best_matrix_sites(matrices, sequences.view(rows)).score)
 
     keep(slice(0, len(sample)), scores)
-    starts, step = range(len(sample), len(sequences), _ROWS_AT_ONCE), 2 * thread_count()
-    for at in track(range(0, len(starts), step), "Scanning"):
-        map_threads(scan, starts[at : at + step])
+    map_threads(scan, range(len(sample), len(sequences), _ROWS_AT_ONCE), "Scanning")
     return strength

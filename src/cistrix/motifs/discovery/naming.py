@@ -19,7 +19,7 @@ def with_names(motifs: Sequence[DiscoveredMotif], database: MotifDatabase) -> li
     A variant that is like no known motif takes the family and factors of the motif that it varies.
     """
     plain = [found.motif for found in motifs]
-    cosines, named = align_by_cosine(plain, plain).cosine, dict[str | None, DiscoveredMotif]()
+    cosines, named = align_by_cosine(plain, plain).cosine, list[DiscoveredMotif]()
     for m, (found, name) in enumerate(zip(motifs, name_motifs(plain, database), strict=True)):
         if name:
             found = replace(
@@ -27,7 +27,8 @@ def with_names(motifs: Sequence[DiscoveredMotif], database: MotifDatabase) -> li
             )
         elif cosines[m, :m].max(initial=0) >= _VARIANT_COSINE:
             found = replace(found, variant_of=plain[cosines[m, :m].argmax()].id)
-        if kin := name or named.get(found.variant_of):
+        varied = (each for each in named if each.motif.id == found.variant_of)
+        if kin := name or next(varied, None):
             found = replace(found, family_name=kin.family_name, factors=kin.factors)
-        named[found.motif.id] = found
-    return list(named.values())
+        named.append(found)
+    return named

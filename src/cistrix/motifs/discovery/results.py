@@ -104,6 +104,11 @@ class Discovery(Displayed):
         return any(family.central and not family.flag for family in self.families)
 
     @property
+    def supported(self) -> list[DiscoveredMotif]:
+        """The motifs that are significant, or all of them if there was no hold-out."""
+        return [each for each in self.families if each.significant or not self.held_out]
+
+    @property
     def motifs(self) -> MotifList:
         """The motifs, best first."""
         return MotifList(family.motif for family in self.families)
