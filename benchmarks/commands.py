@@ -30,6 +30,7 @@ JOBS = {
     "similarity": (f"train.tsv {FOLDER}", f"similarity_statistics('train.tsv', {OUTPUT})"),
     "pretrain": (f"train.tsv {FOLDER}", f"pretrain('train.tsv', {OUTPUT})"),
     "train": ("train.tsv -o model --force", "train('train.tsv', output='model', force=True)"),
+    "occupancy": (f"{PLACED} {FOLDER}", f"occupancy({PEAKS}, {OUTPUT})"),
     "predict": ("model train.tsv", "predict('model', 'train.tsv')"),
     "evaluate": ("model test.tsv", "evaluate('model', 'test.tsv')"),
     "explain": (f"model sites.tsv {FOLDER}", f"explain('model', 'sites.tsv', {OUTPUT})"),

@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -138,7 +139,7 @@ def class_entry(kind: type) -> Iterator[str]:
                 summary = docstring_parser.parse(inspect.getdoc(getattr(kind, name)))
                 result = summary.returns.description if summary.returns else ""
                 text = f"{summary.short_description} {result}"
-                if isinstance(member, property):
+                if isinstance(member, property | cached_property):
                     meanings[name] = plain(text)
                 elif inspect.isroutine(getattr(kind, name)):
                     meanings[call(name, getattr(kind, name))] = plain(text)

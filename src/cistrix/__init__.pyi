@@ -9,6 +9,8 @@ from .binding.explain.explanation import NamedFilter as NamedFilter
 from .binding.explain.options import ExplainOptions as ExplainOptions
 from .binding.model import BindingModel as BindingModel
 from .binding.model import load_model as load_model
+from .binding.occupancy.options import OccupancyOptions as OccupancyOptions
+from .binding.occupancy.results import Occupancy as Occupancy
 from .binding.options import TrainOptions as TrainOptions
 from .binding.performance import Performance as Performance
 from .binding.torch_module import BindingModule as BindingModule
@@ -63,6 +65,7 @@ from .workflows.load import load_peaks as load_peaks
 from .workflows.load import load_sequences as load_sequences
 from .workflows.logo import logo as logo
 from .workflows.match import match as match
+from .workflows.occupancy import occupancy as occupancy
 from .workflows.options import RunOptions as RunOptions
 from .workflows.pairs.candidates import candidate_pairs as candidate_pairs
 from .workflows.pairs.candidates import write_candidate_pairs as write_candidate_pairs

@@ -7,7 +7,14 @@ from hypothesis import strategies as st
 from sklearn import metrics as peer
 
 from cistrix.core.errors import InputError
-from cistrix.stats.metrics import auroc, auroc_interval, classification_metrics, roc_curve
+from cistrix.stats.metrics import (
+    auroc,
+    auroc_interval,
+    binned_shares,
+    classification_metrics,
+    roc_curve,
+    top_precision,
+)
 
 rows = st.lists(st.tuples(st.booleans(), st.integers(0, 10)), max_size=40)
 
@@ -74,3 +81,10 @@ def test_copies_in_one_group_count_once(rows):
 def test_one_class_cannot_be_scored():
     with pytest.raises(InputError, match="both classes"):
         auroc([1, 1], [0.2, 0.3])
+
+
+def test_top_precision_shares_out_ties_and_bins_keep_them_together():
+    labels, scores = np.array([1, 0, 1, 0, 0, 1, 0], bool), np.array([9, 7, 5, 5, 5, 1, 1.0])
+    assert top_precision(labels, scores) == pytest.approx((1 + 1 / 3) / 3)
+    means, shares = binned_shares(labels, scores, bins=2)
+    assert (means.tolist(), shares.tolist()) == ([1, 6.2], [0.5, 0.4])

@@ -68,6 +68,11 @@ def fit_and_score(
         performance = _cross_validate(data, prior, options, runtime, checkpoint)
         stage("Training on all rows")
         model = fit_model(data, prior, options, runtime, checkpoint, motifs=motifs)
+    return with_held_out(model, performance)
+
+
+def with_held_out(model: BindingModel, performance: Performance) -> Scored:
+    """The model with a record of its held-out scores."""
     if known := int(performance.seen.whole.sum()):
         notice(f"The encoder was pre-trained on {known:,} held-out rows; see without_seen.")
     return Scored(replace(model, held_out=performance.metrics()), performance)

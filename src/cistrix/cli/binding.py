@@ -9,6 +9,7 @@ from cyclopts import Parameter
 import cistrix
 from cistrix.binding.contrastive.options import NetworkOptions, PretrainOptions, SimilarityOptions
 from cistrix.binding.explain.options import ExplainOptions
+from cistrix.binding.occupancy.options import OccupancyOptions
 from cistrix.binding.options import TrainOptions
 from cistrix.binding.tracks.options import TrackOptions
 from cistrix.binding.variants.options import VariantOptions
@@ -38,6 +39,33 @@ class FlatOptions(TrainOptions):
     """So that it is --tune, not --network.tune."""
 
     network: Annotated[NetworkOptions, flattened("One-layer networks")] = NetworkOptions()
+
+
+@command
+def occupancy(
+    peaks: Path,
+    /,
+    *,
+    genome: Path,
+    output: OutputFolder,
+    motif: str | None = None,
+    force: Force = False,
+    options: Annotated[OccupancyOptions, flattened("Sites and peaks")] = OccupancyOptions(),
+    training: Annotated[FlatOptions, flattened("Model")] = FlatOptions(),
+    runtime: RuntimeOptions = Runtime(),
+) -> None:
+    """Learn which of a motif's sites in the genome are bound.
+
+    Parameters
+    ----------
+    peaks
+        Regions where the factor is bound.
+    genome
+        The genome to search, which the peaks refer to: FASTA, 2bit, or an assembly such as hg38.
+    motif
+        One motif: a file, FILE:NAME, jaspar:CTCF and so on. If not given, the first discovered.
+    """
+    cistrix.occupancy(**locals())
 
 
 @command

@@ -4,6 +4,7 @@ from functools import singledispatch
 
 from cistrix.binding.contrastive.similarity import PairStatistics
 from cistrix.binding.explain.explanation import Explanation
+from cistrix.binding.occupancy.results import Occupancy
 from cistrix.binding.performance import Performance
 from cistrix.dna.motif import Motif, MotifList
 from cistrix.motifs.differential.results import Differential
@@ -13,6 +14,7 @@ from cistrix.report.differential import differential_conclusions, heat_map_secti
 from cistrix.report.explanation import bases_section, explanation_conclusions, likeliest
 from cistrix.report.logo import motif_logo
 from cistrix.report.motifs import evidence_of, logos_over_match, motif_conclusions, motif_section
+from cistrix.report.occupancy import occupancy_conclusions, ranking_section
 from cistrix.report.page import Block, Figures, Section, fragment
 from cistrix.report.pairs import pair_conclusions, scores_section
 from cistrix.report.performance import performance_conclusions, performance_section
@@ -58,6 +60,11 @@ def _(discovery: Discovery) -> str:
 @notebook_html.register
 def _(performance: Performance) -> str:
     return fragment(performance_conclusions(performance), [performance_section(performance)])
+
+
+@notebook_html.register
+def _(result: Occupancy) -> str:
+    return fragment(occupancy_conclusions(result), [ranking_section(result)])
 
 
 @notebook_html.register

@@ -99,6 +99,21 @@ def auprc(labels: ArrayLike, scores: ArrayLike) -> float:
     return float((np.diff(recall, prepend=0) * precision).sum())
 
 
+def top_precision(labels: ArrayLike, scores: ArrayLike) -> float:
+    """The share of positives among as many top rows as there are positives; ties in proportion."""
+    false, true = _tallies(labels, scores)
+    found = np.interp(true.sum(), np.r_[0, np.cumsum(false + true)], np.r_[0, np.cumsum(true)])
+    return float(found / true.sum())
+
+
+def binned_shares(labels: NDArray[np.bool_], scores: NDArray[np.float64], bins: int = 10) -> Curve:
+    """The mean score and the share of positives, in bins of score with equally many positives."""
+    edges = np.quantile(scores[labels], np.arange(1, bins) / bins, method="lower")
+    band = np.unique(np.searchsorted(edges, scores, "right"), return_inverse=True)[1]
+    sizes = np.bincount(band)
+    return np.bincount(band, scores) / sizes, np.bincount(band, labels) / sizes
+
+
 def classification_metrics(labels: ArrayLike, probabilities: ArrayLike) -> dict[str, float]:
     """Accuracy, precision, recall and F1 of calling those above 0.5 bound; AUROC and AUPRC."""
     bound, called = np.asarray(labels, bool), np.asarray(probabilities) > 0.5

@@ -1,0 +1,1 @@
+"""Occupancy: which of a motif's sites in a genome are bound."""
