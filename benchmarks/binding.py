@@ -26,7 +26,7 @@ from benchmarks.harness import (
     real_data,
 )
 from cistrix.binding.ensemble.fit import cross_fit
-from cistrix.binding.ensemble.recipe import EnsembleRecipe
+from cistrix.binding.ensemble.recipe import EnsembleRecipe, MemberRecipe
 from cistrix.core.runtime import Runtime
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.sequences import Sequences
@@ -107,8 +107,8 @@ def comparison(folders: list[Path], tools: list[str]) -> Iterator[list[object]]:
 
 def ablation(folders: list[Path]) -> Iterator[list[object]]:
     """Out-of-fold AUROC inside the training files, as the parts are added one by one."""
-    full = EnsembleRecipe()
-    machine = replace(full, widths=())
+    full = EnsembleRecipe(blend_rows=sys.maxsize)
+    machine = replace(full, networks=MemberRecipe(widths=()))
     unplaced = replace(machine, central_variances={})
     with_motifs = replace(unplaced, composition_variance=0)
     words = replace(with_motifs, motif_variance=0)

@@ -24,7 +24,7 @@ from cistrix.datasets.splits import hold_out
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.sequences import Sequences
 from cistrix.learn.filter_bank import Spans
-from cistrix.learn.loop import Schedule
+from cistrix.learn.schedule import Schedule
 
 
 def random_sequences(n: int, length: int) -> Sequences:

@@ -13,6 +13,7 @@ from .binding.occupancy.options import OccupancyOptions as OccupancyOptions
 from .binding.occupancy.results import Occupancy as Occupancy
 from .binding.options import TrainOptions as TrainOptions
 from .binding.performance import Performance as Performance
+from .binding.scale import OutputScale as OutputScale
 from .binding.torch_module import BindingModule as BindingModule
 from .binding.tracks.options import TrackOptions as TrackOptions
 from .binding.variants.options import VariantOptions as VariantOptions

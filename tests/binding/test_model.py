@@ -51,6 +51,13 @@ def test_a_stored_model_of_format_2_keeps_its_own_database_and_assembly():
     assert (model.assembly, model.whole_regions) == ("R64 (sacCer3)", True)
 
 
+def test_a_stored_model_of_format_3_keeps_its_quantity_and_strand():
+    model = load_model(STORED / "binding-ensemble-v3")
+    expected = json.loads((STORED / "binding-ensemble-v3/expected.json").read_text())
+    np.testing.assert_allclose(model.predict(list(expected)), list(expected.values()), atol=1e-3)
+    assert (model.scale.target, model.minds_strand, model.flanks) == ("activity", True, (30, 18))
+
+
 def test_the_output_of_run_stands_for_its_model(tmp_path):
     shutil.copytree(NETWORK, tmp_path / "model")
     assert load_model(tmp_path).rows == load_model(NETWORK).rows

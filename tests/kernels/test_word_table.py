@@ -11,9 +11,9 @@ LENGTHS = st.integers(1, 5)
 SLOTS = st.sampled_from([1, 3, 9, 41])
 
 
-def plain_counts(text, length, slots):
+def plain_counts(text, length, slots, both=True):
     counts = np.zeros((slots, 4**length))
-    for strand in (text, text[::-1].translate(str.maketrans("ACGT", "TGCA"))):
+    for strand in (text, text[::-1].translate(str.maketrans("ACGT", "TGCA")))[: 1 + both]:
         for start in range(len(strand) - length + 1):
             word = strand[start : start + length]
             slot = 0 if slots == 1 else start - (len(strand) - length) // 2 + slots // 2
@@ -22,22 +22,22 @@ def plain_counts(text, length, slots):
     return counts
 
 
-@given(STRINGS, LENGTHS, SLOTS)
-def test_reading_sums_the_values_of_words(strings, length, slots):
+@given(STRINGS, LENGTHS, SLOTS, st.booleans())
+def test_reading_sums_the_values_of_words(strings, length, slots, both):
     sequences = Sequences.from_strings(strings)
     table = np.random.default_rng(0).normal(size=(slots, 4**length)).astype(np.float32)
-    expected = [(plain_counts(text, length, slots) * table).sum() for text in strings]
-    found = read_words(sequences.codes, sequences.offsets, length, table)
+    expected = [(plain_counts(text, length, slots, both) * table).sum() for text in strings]
+    found = read_words(sequences.codes, sequences.offsets, length, table, both=both)
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
-@given(STRINGS, LENGTHS, SLOTS)
-def test_adding_gives_weighted_counts(strings, length, slots):
+@given(STRINGS, LENGTHS, SLOTS, st.booleans())
+def test_adding_gives_weighted_counts(strings, length, slots, both):
     sequences = Sequences.from_strings(strings)
     amounts = np.array([2, 0, -3, 1, 5][: len(strings)], np.float32)
     table = np.ones((slots, 4**length), np.float32)
-    add_words(sequences.codes, sequences.offsets, length, amounts, table)
-    counts = [plain_counts(text, length, slots) for text in strings]
+    add_words(sequences.codes, sequences.offsets, length, amounts, table, both)
+    counts = [plain_counts(text, length, slots, both) for text in strings]
     np.testing.assert_array_equal(table, 1 + np.tensordot(amounts, counts, 1))
 
 

@@ -9,7 +9,8 @@ from torch import nn
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import recording
 from cistrix.learn.device import resolve_device, torch_scope
-from cistrix.learn.loop import Schedule, train_network
+from cistrix.learn.loop import train_network
+from cistrix.learn.schedule import Schedule
 
 SCHEDULE = Schedule(epochs=6, batch=16, rate=0.02, weight_decay=0.01)
 X = torch.tensor(np.random.default_rng(0).normal(size=(70, 3)), dtype=torch.float32)

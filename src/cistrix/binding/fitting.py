@@ -16,6 +16,7 @@ from cistrix.binding.lengths import refuse_long
 from cistrix.binding.model import BindingModel, pad
 from cistrix.binding.options import TrainOptions
 from cistrix.binding.prior import Prior
+from cistrix.binding.scale import OutputScale
 from cistrix.binding.scorer import Scorer
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import count
@@ -49,6 +50,8 @@ def fit_model(
     """
     runtime.apply()
     refuse_long(data.sequences, None)
+    if data.values is not None and options.chosen_method != "ensemble":
+        raise InputError(f"--target needs the ensemble, and this is {options.chosen_method}")
     data = with_groups(data)
     if options.train_share < 1:
         left_out, kept = hold_out(data, options.train_share, runtime.rng("train share"))
@@ -83,6 +86,7 @@ def fit_model(
         assembly=prior.database.assembly,
         whole_regions=not data.centred and bool(np.ptp(lengths)),
         flanks=data.flanks,
+        scale=OutputScale() if data.values is None else OutputScale(data.target, data.values.std()),
     )
 
 
@@ -96,11 +100,10 @@ def _fit_scorer(
 ) -> Scorer:
     method = options.chosen_method
     if method == "ensemble":
-        from cistrix.binding.ensemble.fit import fit_ensemble
+        from cistrix.binding.ensemble.fit import cross_fit
 
-        return fit_ensemble(
-            data, prior.database.motifs, runtime, discovered=discovered, checkpoint=checkpoint
-        )
+        known = prior.database.motifs
+        return cross_fit(data, known, runtime, discovered=discovered, checkpoint=checkpoint).model
     from cistrix.binding.contrastive.training import fit_network
 
     short = int((data.sequences.lengths < FILTER_WIDTH).sum())
@@ -130,7 +133,7 @@ def _record(options: TrainOptions, runtime: Runtime) -> dict[str, Any]:
 def _identity(data: Labelled, prior: Prior) -> list[NDArray[Any]]:
     """Every array that bears on the trained weights."""
     arrays: list[NDArray[Any]] = [data.sequences.codes, data.sequences.offsets]
-    arrays += [data.labels, data.origin]
+    arrays += [data.labels if data.values is None else data.values, data.origin]
     if data.sequences.intervals is not None:
         arrays += data.sequences.intervals.on_one_axis()
     arrays += [motif.probabilities for motif in prior.database.motifs]

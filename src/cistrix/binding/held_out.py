@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cistrix.binding.fitting import fit_model
 from cistrix.binding.model import BindingModel
@@ -21,6 +20,7 @@ from cistrix.datasets.seen import Seen
 from cistrix.datasets.splits import Split, folds, split_test
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
+from cistrix.stats.correlation import mid_ranks
 
 _FOLDS = 5
 
@@ -91,8 +91,8 @@ def _cross_validate(
     return Performance(
         np.concatenate([part.labels for part in parts]),
         np.concatenate([part.logits for part in parts]),
-        {
-            name: np.concatenate([_quantiles(part.baselines[name]) for part in parts])
+        {  # Each fold chooses its own motif, with its own scale.
+            name: np.concatenate([mid_ranks(part.baselines[name]) for part in parts])
             for name in parts[0].baselines
         },
         Seen(*np.concatenate([part.seen for part in parts], axis=1)),
@@ -102,10 +102,3 @@ def _cross_validate(
         f"{_FOLDS}-fold cross-validation that keeps related sequences together",
         cross_validated=True,
     )
-
-
-def _quantiles(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Mid-ranks from 0 to 1, since each fold chooses its own motif, with its own scale."""
-    ordered = np.sort(scores)
-    ranks = np.searchsorted(ordered, scores, "left") + np.searchsorted(ordered, scores, "right")
-    return ranks / (2 * len(scores))

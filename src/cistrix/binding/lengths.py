@@ -33,7 +33,7 @@ def checked_lengths(
     padded = f"sequences padded with N to the model's least length, {least}"
     unlike = (
         f"sequences are over twice or under half the length that the model was trained on "
-        f"({model.window} bp), so their probabilities are not calibrated"
+        f"({model.window} bp), so their predictions are not calibrated"
     )
     tally: Counter[str] = Counter()
     for sequences in batches:

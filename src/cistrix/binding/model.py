@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from cistrix.binding.baselines import Baselines
 from cistrix.binding.filter_motifs import FilterProfile
 from cistrix.binding.options import Method
+from cistrix.binding.scale import OutputScale
 from cistrix.binding.scorer import Origins, Scorer
 from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
@@ -23,12 +24,11 @@ from cistrix.dna.motif import Motif
 from cistrix.dna.sequences import N, Sequences, offsets_of
 from cistrix.io.arrays import given_sequences
 from cistrix.io.store import read_store, write_store
-from cistrix.stats.logistic import probability
 
 if TYPE_CHECKING:
     from cistrix.binding.torch_module import BindingModule
 
-_STEM, _KIND, _VERSION = "model", "binding model", 2
+_STEM, _KIND, _VERSION = "model", "binding model", 3
 _WEIGHTS = "weights."
 
 
@@ -60,9 +60,17 @@ class BindingModel:
     """Whether it was trained on whole regions without summits, and so scores such regions whole."""
     flanks: tuple[int, int] | None = None
     """The bases upstream and downstream, if its windows were cut so; regions are then cut alike."""
+    scale: OutputScale = OutputScale()
+    """Whether it predicts binding or a measured quantity."""
 
     def __repr__(self) -> str:
-        return f"<BindingModel {self.method}, from {self.rows:,} sequences of {self.window} bp>"
+        kind = self.method + (f" of {self.scale.target}" if self.scale.target else "")
+        return f"<BindingModel {kind}, from {self.rows:,} sequences of {self.window} bp>"
+
+    @property
+    def minds_strand(self) -> bool:
+        """Whether a quantity depended on the strand, so that a reverse complement differs."""
+        return self.scale.target is not None and self.scorer.state()[0]["placement"]["strand"]
 
     def predict(
         self, sequences: Sequences | Iterable[str] | ArrayLike, runtime: Runtime = Runtime()
@@ -75,15 +83,17 @@ class BindingModel:
             runtime: A GPU is used only if its device is `cuda`.
 
         Returns:
-            The probability of binding; NaN for a sequence with no known base.
+            The probability of binding, or the quantity; NaN for a sequence with no known base.
         """
-        return self.probabilities(given_sequences(sequences), runtime)
+        sequences = given_sequences(sequences)
+        predictions = self.scale.predictions(self.logits(sequences, runtime))
+        return np.where(is_blank(sequences), np.nan, predictions)
 
     def to_torch(self) -> "BindingModule":
         """Wrap the model for tools that take a torch module, such as tangermeme.
 
         Returns:
-            A module from one-hot `(n, 4, length)` to log-odds `(n, 1)`, without gradients.
+            A module from one-hot `(n, 4, length)` to its `logits` `(n, 1)`, without gradients.
         """
         from cistrix.binding.torch_module import BindingModule
 
@@ -101,7 +111,7 @@ class BindingModel:
                 share their work; the values are the same.
 
         Returns:
-            The natural log-odds of binding, one for each sequence.
+            For each sequence the natural log-odds of binding, or the predicted quantity.
         """
         sequences = pad(sequences, self.scorer.min_length)
         device = "cuda" if runtime.device == "cuda" else "cpu"
@@ -123,7 +133,10 @@ class BindingModel:
         Returns:
             The probability of binding; NaN for a sequence with no known base.
         """
-        return np.where(is_blank(sequences), np.nan, probability(self.logits(sequences, runtime)))
+        if self.scale.target is not None:
+            cause = f"this model predicts {self.scale.target}, which is no probability"
+            raise InputError(cause, remedy="Call its predict method.")
+        return self.predict(sequences, runtime)
 
     def windows(self, given: WindowOptions = WindowOptions()) -> WindowOptions:
         """The options that cut regions as in training, unless they give a window of their own."""
@@ -145,6 +158,7 @@ class BindingModel:
             **{name: getattr(self, name) for name in _PLAIN},
             "length_range": self.length_range,
             "flanks": self.flanks,
+            "scale": asdict(self.scale),
             "baselines": {
                 "motif": _described(motif),
                 "gc_sign": self.baselines.gc_sign,
@@ -209,6 +223,7 @@ def load_model(source: ModelSource) -> BindingModel:
         **{name: header[name] for name in _PLAIN},
         length_range=tuple(header["length_range"]),
         flanks=tuple(header.get("flanks") or ()) or None,
+        scale=OutputScale(**header.get("scale", {})),
         seen=Fingerprint(arrays["seen.whole"], arrays["seen.words"]),
         baselines=Baselines(
             motif, arrays["baselines.base_frequencies"], chosen["gc_sign"], chosen["cpg_sign"]

@@ -18,6 +18,8 @@ class TrainOptions(Options):
 
     method: Method | None = None
     """The kind of model. If not given: ensemble, but cnn with --encoder and editclr with --tune."""
+    target: str | None = None
+    """Learn the measured quantity in this column, such as an MPRA activity, in place of binding."""
     encoder: Path | None = None
     """Start from this encoder, written by pretrain."""
     train_share: Annotated[float, SHARE] = 1.0

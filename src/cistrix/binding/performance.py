@@ -56,16 +56,13 @@ class Performance(Displayed):
 
     def metrics(self) -> dict[str, Any]:
         """The content of ``metrics.json``, and the output of ``evaluate``."""
-        unseen = ~(self.seen.whole | self.seen.partly)
+        unseen = self.seen.never
         return {
             **self._metrics(np.ones(len(unseen), bool)),
             "underpowered": self.underpowered,
             "split": self.split,
             "background": self.background,
-            "seen_in_training": {
-                "whole": int(self.seen.whole.sum()),
-                "partly": int(self.seen.partly.sum()),
-            },
+            "seen_in_training": self.seen.counts(),
             "without_seen": self._metrics(unseen) if len(set(self.labels[unseen])) == 2 else None,
         }
 

@@ -17,7 +17,7 @@ A sequence then shares the work on the bases that it has in common with the one 
 
 
 class Scorer(Protocol):
-    """A trained function from sequences to the log-odds of binding."""
+    """A trained function from sequences to logits: the log-odds of binding, or a quantity."""
 
     @property
     def min_length(self) -> int:
@@ -27,7 +27,7 @@ class Scorer(Protocol):
     def logits(
         self, sequences: Sequences, device: str = "cpu", origins: Origins = None
     ) -> NDArray[np.float32]:
-        """Return the natural log-odds of binding, shape (n,).
+        """Return the logits, shape (n,).
 
         Lengths may differ, and a sequence's value does not depend on the others in the call,
         or on `origins`.

@@ -12,14 +12,14 @@ from cistrix.io.arrays import array_sequences
 
 
 class BindingModule(torch.nn.Module):
-    """Maps one-hot `(n, 4, length)` to log-odds `(n, 1)`. It has no parameters or gradients."""
+    """Maps one-hot `(n, 4, length)` to logits `(n, 1)`. It has no parameters or gradients."""
 
     def __init__(self, logits: Callable[[Sequences], NDArray[np.float32]]) -> None:
         super().__init__()
         self._logits = logits
 
     def forward(self, one_hot: torch.Tensor) -> torch.Tensor:
-        """The natural log-odds of binding, on the device of `one_hot`."""
+        """The natural log-odds of binding or the predicted quantity, on the device of `one_hot`."""
         if one_hot.requires_grad and torch.is_grad_enabled():
             raise InputError(
                 "a binding model has no gradients",

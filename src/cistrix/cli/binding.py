@@ -80,7 +80,7 @@ def train(
     windows: Windows = WindowOptions(),
     runtime: RuntimeOptions = Runtime(),
 ) -> None:
-    """Train a binding model."""
+    """Train a model of binding, or of a measured activity."""
     cistrix.train(**locals())
 
 
@@ -95,7 +95,7 @@ def predict(
     places: Places = PlaceOptions(),
     runtime: RuntimeOptions = Runtime(),
 ) -> None:
-    """Give each sequence its probability of being bound."""
+    """Give each sequence its probability of binding, or its activity."""
     cistrix.write_predictions(**locals())
 
 
@@ -106,11 +106,18 @@ def evaluate(
     /,
     *,
     genome: GenomeFile = None,
+    target: str | None = None,
     output: OutputFile = STANDARD,
     windows: Windows = WindowOptions(),
     runtime: RuntimeOptions = Runtime(),
 ) -> None:
-    """Score a model beside its baselines, as JSON."""
+    """Score a model beside its baselines, as JSON.
+
+    Parameters
+    ----------
+    target
+        For a model of a quantity, its column, if that is not called as in training.
+    """
     cistrix.evaluate(**locals())
 
 

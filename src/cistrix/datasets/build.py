@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from shlex import quote
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from cistrix.datasets.options import WindowOptions
 from cistrix.datasets.selection import (
     is_mostly_known,
     outside_blacklist,
+    readable_rows,
     requested_rows,
     rows_of_both_classes,
     strongest,
@@ -32,8 +34,8 @@ _CONTRASTS = {
     "cluster": ("puts the rows in several groups", _DIFFERENTIAL),
     "activity": (
         "holds a measured quantity",
-        "This is a table for cistrix train --target, which this version lacks; cistrix "
-        "differential finds the motifs that go with it.",
+        "cistrix train --target {name} learns it, and cistrix differential finds the motifs that "
+        "go with it.",
     ),
 }
 
@@ -52,6 +54,8 @@ def labelled_windows(
     peaks = _windows(inputs, options)
     rows = outside_blacklist(peaks, inputs.blacklist, "peaks")
     given = inputs.labelled
+    if given is not None and given.target is not None:
+        raise InputError(f"these rows hold {given.target}, and are neither bound nor unbound")
     labels = inputs.rows.labels(both_classes=expect_labels) if given is None else given.labels
     if labels is not None and not labels.all():
         if inputs.background is not None:
@@ -76,9 +80,36 @@ def labelled_windows(
     peaks.count_broad(rows)
     if peaks.genome is not None:
         data = with_genome_terms(data, peaks.genome)
+    return with_equal_lengths(_as_placed(data, peaks, rows))
+
+
+def measured_windows(inputs: PeakInputs, options: WindowOptions, target: str | None) -> Labelled:
+    """The rows that have a value in the column `target`, or that were given with their values."""
+    for idle in (name for name in ("background", "pool") if name in options.changed()):
+        raise InputError(f"--{idle} would have no effect, since a quantity is learned")
+    given, cells, path = inputs.labelled, inputs.rows.cells, inputs.rows.path
+    if given is not None and given.target is not None and given.values is not None:
+        target, values = given.target, given.values
+    elif cells is None or target is None:
+        raise InputError(f"this is not a table, so it has no column of {target}", path=path)
+    else:
+        target, values = cells.quantity(target)
+    peaks = _windows(inputs, options)
+    rows = outside_blacklist(peaks, inputs.blacklist, "rows")
+    measured = np.isfinite(values[rows])
+    ledger.count(int((~measured).sum()), f"rows dropped: {target} is missing or infinite")
+    rows = strongest(peaks, readable_rows(peaks, rows[measured], "rows"), options.max_peaks, "rows")
+    if len(np.unique(values[rows])) < 2:
+        raise InputError(f"{target} does not differ between the usable rows", path=path)
+    peaks.count_broad(rows)
+    data = Labelled.measured(peaks.cut(rows), values[rows], target)
+    return _as_placed(replace(data, input_rows=rows), peaks, rows)
+
+
+def _as_placed(data: Labelled, peaks: PeakWindows, rows: Rows) -> Labelled:
     centred = peaks.broad is None or bool(peaks.broad[rows].mean() < 0.5)
     centred &= peaks.upstream is None
-    return with_equal_lengths(replace(data, centred=centred, upstream=peaks.upstream))
+    return replace(data, centred=centred, upstream=peaks.upstream)
 
 
 def _refuse_pooling(rows: InputRows) -> None:
@@ -87,7 +118,8 @@ def _refuse_pooling(rows: InputRows) -> None:
         raise InputError(
             f"the column {excerpt(column.name)} {says}, which would be lost by pooling the rows",
             path=rows.path,
-            remedy=f"{instead} To take all rows as one set on purpose, add --pool.",
+            remedy=instead.format(name=quote(column.name))
+            + " To take all rows as one set on purpose, add --pool.",
         )
 
 

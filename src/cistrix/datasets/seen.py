@@ -27,6 +27,13 @@ class Seen(NamedTuple):
     whole: NDArray[np.bool_]
     partly: NDArray[np.bool_]
 
+    @property
+    def never(self) -> NDArray[np.bool_]:
+        return ~(self.whole | self.partly)
+
+    def counts(self) -> dict[str, int]:
+        return {name: int(rows.sum()) for name, rows in self._asdict().items()}
+
 
 def fingerprint(sequences: Sequences) -> Fingerprint:
     """About five hashes for each 100 bases."""

@@ -24,7 +24,7 @@ def requested_rows(peaks: PeakWindows, blacklist: Regions | None, limit: int | N
 
 def usable_rows(peaks: PeakWindows, rows: Rows, noun: str) -> Rows:
     """For commands that count or learn: the rows that can be read, with each place once."""
-    return _distinct(peaks, _readable(peaks, rows, noun), noun)
+    return _distinct(peaks, readable_rows(peaks, rows, noun), noun)
 
 
 def rows_of_both_classes(
@@ -57,7 +57,7 @@ def outside_blacklist(peaks: PeakWindows, blacklist: Regions | None, noun: str) 
     return rows[~touching]
 
 
-def _readable(peaks: PeakWindows, rows: Rows, noun: str) -> Rows:
+def readable_rows(peaks: PeakWindows, rows: Rows, noun: str) -> Rows:
     """Drop the rows that lie outside the genome or are mostly N."""
     rows = peaks.within_genome(rows, noun)
     known = np.empty(len(rows), bool)

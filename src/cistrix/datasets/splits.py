@@ -39,7 +39,7 @@ def hold_out(data: Labelled, share: float, rng: np.random.Generator) -> tuple[Ro
     for label in np.flatnonzero(totals):  # Groups may all be larger than the share.
         holders = np.flatnonzero(sizes[:, label])
         if len(holders) < 2:
-            raise _too_few(bool(label))
+            raise _too_few(data, bool(label))
         if not held[holders].any():
             held[holders[sizes[holders].sum(axis=1).argmin()]] = True
     return np.flatnonzero(~held[groups]), np.flatnonzero(held[groups])
@@ -51,7 +51,7 @@ def folds(data: Labelled, k: int, rng: np.random.Generator) -> NDArray[np.int64]
     sizes = _class_sizes(groups, data.labels)
     for label in np.flatnonzero(sizes.sum(axis=0)):
         if np.count_nonzero(sizes[:, label]) < k:
-            raise _too_few(bool(label))
+            raise _too_few(data, bool(label))
     return deal_groups(groups, data.labels, k, rng)
 
 
@@ -118,9 +118,10 @@ def _class_sizes(groups: Rows, labels: NDArray[np.bool_]) -> NDArray[np.int64]:
     return np.bincount(2 * groups + labels, minlength=2 * (groups.max() + 1)).reshape(-1, 2)
 
 
-def _too_few(bound: bool) -> InputError:
+def _too_few(data: Labelled, bound: bool) -> InputError:
+    kind = "" if data.target else "bound " if bound else "unbound "
     return InputError(
-        f"too few unrelated {'bound' if bound else 'unbound'} sequences to set some aside",
+        f"too few unrelated {kind}sequences to set some aside",
         remedy="Give more; 20 is about the least. Copies and near copies count as one.",
     )
 

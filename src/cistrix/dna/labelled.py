@@ -27,6 +27,8 @@ class Labelled:
         groups: The related group of each row, once that has been worked out.
         input_rows: The place of each row in the user's input; -1 for a background that was added.
         upstream: The bases before the start site or summit, if that is not the windows' middle.
+        target: The name of a quantity that was measured for each row, if there is one.
+        values: Its values. The labels then mark the upper half, which splits spread evenly.
     """
 
     sequences: Sequences
@@ -39,6 +41,8 @@ class Labelled:
     groups: NDArray[np.int64] | None = None
     upstream: int | None = None
     input_rows: NDArray[np.int64] | None = None
+    target: str | None = None
+    values: NDArray[np.float64] | None = None
 
     @classmethod
     def of(cls, sequences: Sequences, labels: ArrayLike) -> Self:
@@ -56,6 +60,22 @@ class Labelled:
         return cls(sequences, values == 1, np.arange(len(sequences)))
 
     @classmethod
+    def measured(cls, sequences: Sequences, values: ArrayLike, target: str = "activity") -> Self:
+        """Rows with the values of a measured quantity, which is called `target`."""
+        values = np.asarray(values, np.float64)
+        if values.shape != (len(sequences),):
+            raise InputError(
+                f"values of shape {values.shape} do not fit {len(sequences)} sequences"
+            )
+        if not np.isfinite(values).all():
+            raise InputError(f"{target} is missing or infinite in some rows")
+        if len(np.unique(values)) < 2:
+            raise InputError(f"{target} has the same value in every row")
+        upper = np.zeros(len(values), bool)
+        upper[np.argsort(values, kind="stable")[len(values) // 2 :]] = True
+        return cls(sequences, upper, np.arange(len(values)), target=target, values=values)
+
+    @classmethod
     def from_classes(cls, peaks: Sequences, others: Sequences, background: BackgroundKind) -> Self:
         """Peaks, then their background. Shuffle ``i`` must come from peak ``i % len(peaks)``."""
         rows = np.arange(len(peaks) + len(others))
@@ -66,6 +86,8 @@ class Labelled:
         return len(self.labels)
 
     def __repr__(self) -> str:
+        if self.target is not None:
+            return f"<{len(self):,} sequences with their {self.target}>"
         return f"<{len(self):,} sequences, {self.labels.sum():,} bound; {self.background}>"
 
     @property
@@ -108,9 +130,7 @@ class Labelled:
     def take(self, rows: ArrayLike) -> "Labelled":
         """The rows chosen by indices or a mask."""
         rows = np.asarray(rows)
-        columns = {
-            name: getattr(self, name)
-            for name in ("labels", "origin", "genome_terms", "spare", "groups", "input_rows")
-        }
+        names = ("labels", "origin", "genome_terms", "spare", "groups", "input_rows", "values")
+        columns = {name: getattr(self, name) for name in names}
         taken = {name: values[rows] for name, values in columns.items() if values is not None}
         return replace(self, sequences=self.sequences.take(rows), **taken)

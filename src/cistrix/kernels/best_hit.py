@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from cistrix.core.threads import spread
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, splat, store, where
-from cistrix.kernels.memory import from_cache_line
+from cistrix.kernels.memory import aligned, from_cache_line
 
 LANES = 16
 STEP = 3
 ROWS = 5**STEP
+_CELLS = 8  # Of a gradient, added at a time.
 _PIECE = 2048  # Windows scored at a time; their table rows stay in the cache.
 _BATCH = 32768  # Bases turned into table rows at a time, then shared by all blocks of filters.
 _WORK_PER_THREAD = 400_000  # Vector additions that make a thread worth waking.
@@ -77,15 +78,18 @@ def best_hits_gradient(
     sites. Columns past a filter's own width count whatever follows the site in ``codes``.
     """
     codes, starts = np.ascontiguousarray(codes, np.uint8), np.ascontiguousarray(starts, np.int64)
-    by_filter = np.ascontiguousarray(position.T, np.int32)
-    amounts = np.ascontiguousarray(gradient.T, np.float32)
-    out = np.empty((len(by_filter), width, 5), np.float32)
+    position = np.ascontiguousarray(position, np.int32)
+    amounts, (n, filters) = np.ascontiguousarray(gradient, np.float32), position.shape
+    out = aligned((filters, -(-5 * width // _CELLS) * _CELLS))
+    out[:] = 0
+    reach = int(position.max(initial=0)) + width + _CELLS
 
     def work(low: int, high: int) -> None:
-        _count(codes, starts, by_filter[low:high], amounts[low:high], out[low:high])
+        one_hot, active = np.zeros(5 * reach, np.float32), np.empty(filters + 1, np.uint32)
+        _count(codes, starts, position, amounts, (low, high), width, one_hot, active, out)
 
-    spread(work, len(out), _WORK_PER_THREAD // max(len(starts) * width // 3, 1))
-    return out
+    spread(work, filters, max(LANES, _WORK_PER_THREAD // max(n * width // 3, 1)))
+    return out[:, : 5 * width].reshape(filters, width, 5)
 
 
 @kernel
@@ -236,30 +240,26 @@ def _count(
     starts: NDArray[np.int64],
     position: NDArray[np.int32],
     amounts: NDArray[np.float32],
+    filters: tuple[int, int],
+    width: int,
+    one_hot: NDArray[np.float32],
+    active: NDArray[np.uint32],
     out: NDArray[np.float32],
 ) -> None:
-    """Sixteen columns at a time, with one running sum per base held in registers."""
-    filters, width, _ = out.shape
-    sums = np.empty((5, LANES), np.float32)
-    end = np.empty(LANES, np.uint8)
-    for f in range(filters):
-        for column in range(0, width, LANES):
-            a = c = g = t = n = splat(np.float32(0), LANES)
-            for i in range(len(starts)):
-                if position[f, i] < 0:
-                    continue
-                at, amount = starts[i] + position[f, i] + column, amounts[f, i]
-                if at + LANES <= len(codes):
-                    bases = load(codes, at, LANES)
-                else:
-                    for k in range(LANES):
-                        end[k] = codes[at + k] if at + k < len(codes) else 4
-                    bases = load(end, 0, LANES)
-                a, c = where(bases == 0, a + amount, a), where(bases == 1, c + amount, c)
-                g, t = where(bases == 2, g + amount, g), where(bases == 3, t + amount, t)
-                n = where(bases == 4, n + amount, n)
-            for base, total in enumerate((a, c, g, t, n)):
-                store(sums, base * LANES, total)
-            for k in range(min(LANES, width - column)):
-                for base in range(5):
-                    out[f, column + k, base] = sums[base, k]
+    """A sequence is made one-hot once, and each site with a gradient adds a stretch of that."""
+    cells = out.shape[1]
+    for i in range(len(starts)):
+        found, first, last = 0, len(one_hot), -1
+        for f in range(np.uint64(filters[0]), np.uint64(filters[1])):
+            active[np.uint64(found)] = f
+            found += (amounts[i, f] != 0) & (position[i, f] >= 0)
+        for k in range(found):
+            first, last = min(first, position[i, active[k]]), max(last, position[i, active[k]])
+        for p in range(first, last + width):
+            store(one_hot, 5 * p, splat(np.float32(0), _CELLS))
+            one_hot[5 * p + (codes[starts[i] + p] if starts[i] + p < len(codes) else 4)] = 1
+        for k in range(found):
+            amount, site, row = amounts[i, active[k]], 5 * position[i, active[k]], active[k] * cells
+            for c in range(0, cells, _CELLS):
+                added = load(one_hot, site + c, _CELLS) * amount
+                store(out, row + c, load(out, row + c, _CELLS) + added)

@@ -3,7 +3,7 @@
 A table is ``(slots, 4 ** length)``, a word's first base being its highest digit. With one slot a
 word counts wherever it lies. With more, the middle slot is for the word at the centre of the
 sequence, its neighbours for the words beside that, and words further out do not count. Both
-strands are read, each from its own 5' end, and words with an N are skipped.
+strands are read, each from its own 5' end, unless `both` is false. Words with an N are skipped.
 
 A mutant differs from its sequence only in the words over one base, so only those are read for it.
 """
@@ -39,11 +39,12 @@ def read_words(
     length: int,
     table: NDArray[np.float32],
     mutants: Mutants | None = None,
+    both: bool = True,
 ) -> NDArray[np.float32]:
     """Sum the table's values over the words of each sequence, and then of each mutant."""
     mutants = mutants or Mutants.of(len(offsets) - 1)
     sums = np.empty(len(offsets) - 1 + len(mutants.at), np.float32)
-    _read_words(codes, offsets, length, table, mutants, sums)
+    _read_words(codes, offsets, length, table, both, mutants, sums)
     return sums
 
 
@@ -53,18 +54,19 @@ def _read_words(
     offsets: NDArray[np.int64],
     length: int,
     table: NDArray[np.float32],
+    both: bool,
     mutants: Mutants,
     sums: NDArray[np.float32],
 ) -> None:
     n = len(offsets) - 1
     for i in range(n):
         reach = _reach(offsets[i], offsets[i + 1], length, len(table))
-        whole = sums[i] = _read(codes, reach, reach[:2], length, table, _UNCHANGED)
+        whole = sums[i] = _read(codes, reach, reach[:2], length, table, both, _UNCHANGED)
         for m in range(mutants.first[i], mutants.first[i + 1]):
             at = offsets[i] + mutants.at[m]
             near = _around(offsets, i, at, length)
-            lost = _read(codes, reach, near, length, table, _UNCHANGED)
-            gained = _read(codes, reach, near, length, table, (at, mutants.base[m]))
+            lost = _read(codes, reach, near, length, table, both, _UNCHANGED)
+            gained = _read(codes, reach, near, length, table, both, (at, mutants.base[m]))
             sums[n + m] = whole - lost + gained
 
 
@@ -75,6 +77,7 @@ def _read(
     span: tuple[int, int],
     length: int,
     table: NDArray[np.float32],
+    both: bool,
     change: tuple[int, int],
 ) -> float:
     """The sum over the words within `span`, with the base ``change[1]`` at ``change[0]``."""
@@ -90,7 +93,7 @@ def _read(
         if known >= length:
             if step * (p - forward) < slots:
                 total += table[np.uint64(step * (p - forward)), np.uint64(word)]
-            if step * (reverse - p) < slots:
+            if both and step * (reverse - p) < slots:
                 other_total += table[np.uint64(step * (reverse - p)), np.uint64(other)]
     return total + other_total
 
@@ -102,6 +105,7 @@ def add_words(
     length: int,
     amounts: NDArray[np.float32],
     table: NDArray[np.float32],
+    both: bool,
 ) -> None:
     """Add each sequence's amount to the table at its words: the transpose of `read_words`."""
     slots, size = table.shape
@@ -120,7 +124,7 @@ def add_words(
             if known >= length:
                 if step * (p - forward) < slots:
                     table[np.uint64(step * (p - forward)), np.uint64(word)] += amount
-                if step * (reverse - p) < slots:
+                if both and step * (reverse - p) < slots:
                     table[np.uint64(step * (reverse - p)), np.uint64(other)] += amount
 
 

@@ -1,4 +1,4 @@
-"""The training loop that every network in cistrix goes through."""
+"""The training loop of every network that is trained with torch."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -17,39 +17,7 @@ from cistrix.learn.adam import Adam
 from cistrix.learn.checkpoint import restore_checkpoint, save_checkpoint
 from cistrix.learn.device import seed_torch
 from cistrix.learn.graphs import GraphedStep
-
-_WARM_UP_SHARE = 0.1
-
-
-@dataclass(frozen=True, kw_only=True)
-class Schedule:
-    """How long and how fast to train."""
-
-    epochs: int
-    """The most passes over the rows."""
-    batch: int
-    """The most rows in a batch. An epoch is cut into batches of nearly equal size."""
-    rate: float
-    """Adam's learning rate."""
-    weight_decay: float = 0.0
-    """Adam's weight decay."""
-    decoupled: bool = False
-    """Decay the weights as AdamW does, instead of through the gradient."""
-    anneal: bool = False
-    """Raise the rate over the first tenth of the steps, then lower it to zero along a cosine."""
-    clip: float | None = None
-    """The largest norm of the gradient."""
-    patience: int | None = None
-    """Stop after this many epochs without a better validation score."""
-
-    def rate_at(self, done: float) -> float:
-        """Return the learning rate when the share `done` of the steps has been taken."""
-        if not self.anneal:
-            return self.rate
-        if done < _WARM_UP_SHARE:
-            return self.rate * done / _WARM_UP_SHARE
-        past = (done - _WARM_UP_SHARE) / (1 - _WARM_UP_SHARE)
-        return self.rate * (1 + math.cos(math.pi * past)) / 2
+from cistrix.learn.schedule import Schedule
 
 
 @dataclass
@@ -150,7 +118,8 @@ def train_network(
             for name, tensor in weights.items():
                 best[name].copy_(tensor)
         if checkpoint is not None:
-            save_checkpoint(checkpoint, epoch + 1, {"history": asdict(history)}, state)
+            arrays = {name: tensor.contiguous().cpu().numpy() for name, tensor in state.items()}
+            save_checkpoint(checkpoint, epoch + 1, {"history": asdict(history)}, arrays)
     network.load_state_dict(best)
     network.eval()
     return history
@@ -161,9 +130,12 @@ def _named(**parts: Mapping[str, Tensor]) -> dict[str, Tensor]:
 
 
 def _resume(checkpoint: Path | None, state: Mapping[str, Tensor], label: str) -> History:
-    header = None if checkpoint is None else restore_checkpoint(checkpoint, state)
-    if header is None:
+    stored = None if checkpoint is None else restore_checkpoint(checkpoint)
+    if stored is None:
         return History()
+    header, arrays = stored
+    for name, tensor in state.items():
+        tensor.copy_(torch.tensor(arrays[name]).reshape(tensor.shape))
     notice(f"{label}: resumed after epoch {header['epoch']}")
     return History(**header["history"])
 

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from cistrix.binding.explain.explanation import Explanation, NamedFilter
 from cistrix.binding.explain.mutagenesis import Mutagenesis, base_importance
 from cistrix.binding.explain.named_sites import SiteNamer
+from cistrix.binding.scale import OutputScale
 from cistrix.report.drawing import drawing
 from cistrix.report.importance import BaseImportance, importance_scale, ruler_of
 from cistrix.report.logo import aligned_logos, motif_logo
@@ -29,14 +30,14 @@ def explained_bases(result: Mutagenesis, row: int, namer: SiteNamer) -> BaseImpo
     """One of the sequences, with its sites named."""
     codes = result.sequences[row]
     importance = base_importance(result.effects[row, : len(codes)], codes)
-    sites = namer.sites(codes, importance)
+    sites = namer.sites(codes, importance / result.scale.unit)
     return BaseImportance(codes, importance, sites, *ruler_of(result.sequences, row))
 
 
 def likeliest(result: Mutagenesis, namer: SiteNamer, most: int) -> dict[int, BaseImportance]:
-    """The sequences that are most likely to be bound, by row."""
-    known = np.count_nonzero(~np.isnan(result.probability))
-    rows = np.argsort(-result.probability, kind="stable")[: min(known, most)]
+    """The sequences with the highest predictions, by row."""
+    known = np.count_nonzero(~np.isnan(result.prediction))
+    rows = np.argsort(-result.prediction, kind="stable")[: min(known, most)]
     return {row: explained_bases(result, row, namer) for row in rows.tolist()}
 
 
@@ -47,8 +48,8 @@ def explanation_conclusions(
 
     ``remedy`` says how to see the sequences that are not drawn.
     """
-    total, bound = len(result.sequences), int((result.probability > 0.5).sum())
-    found: list[str] = [f"The model calls {bound:,} of {counted(total, 'sequence')} bound."]
+    total, scale = len(result.sequences), result.scale
+    found: list[str] = [_overall(result)]
     families = Counter(name for each in shown.values() for name in {s.name for s in each.sites})
     if families:
         names = [sentence("{} (in {})", bold(name), n) for name, n in families.most_common()]
@@ -59,32 +60,52 @@ def explanation_conclusions(
         found.append(f"In the {len(shown):,} drawn, it relies on no site of a known motif.")
     learned = [head.family_name for head, _, effect in _notable(result.named_filters) if effect > 0]
     if learned := list(dict.fromkeys(filter(None, learned))):
-        found.append(sentence("Its filters that most favour binding match {}.", listed(learned)))
+        found.append(
+            sentence("Its filters that most favour {} match {}.", scale.subject, listed(learned))
+        )
     cautions = [
         "This shows what the model has learned, which need not be what the cell does. A name over "
         "a site is the known family that fits it best; others may bind it too."
     ]
     if len(shown) < total:
         cautions.append(
-            f"Only {len(shown):,} of the {total:,} sequences are drawn, those most likely to be "
-            f"bound. {remedy}"
+            f"Only {len(shown):,} of the {total:,} sequences are drawn, those {_chosen(scale)}. "
+            f"{remedy}"
         )
     return Conclusions(found, cautions=cautions)
 
 
+def _overall(result: Mutagenesis) -> str:
+    known = result.prediction[~np.isnan(result.prediction)]
+    sequences = counted(len(result.sequences), "sequence")
+    if result.scale.target is None:
+        return f"The model calls {(known > 0.5).sum():,} of {sequences} bound."
+    span = f"from {known.min():.3g} to {known.max():.3g}" if len(known) else "unknown"
+    return f"Over {sequences}, the predicted {result.scale.target} is {span}."
+
+
+def _chosen(scale: OutputScale) -> str:
+    return (
+        f"with the highest predicted {scale.target}" if scale.target else "most likely to be bound"
+    )
+
+
 def bases_section(result: Mutagenesis, shown: dict[int, BaseImportance], among: str) -> Section:
     """Logos of the importance of each base. ``among`` says what the sequences were chosen from."""
-    scale = importance_scale(np.concatenate([[], *(each.importance for each in shown.values())]))
+    heights, of = np.concatenate([[], *(each.importance for each in shown.values())]), result.scale
+    scale = importance_scale(heights, of)
+    score = f"predicted {of.target}" if of.target else "log-odds of binding"
     blocks: list[Block] = [
         Paragraph(
-            f"The {len(shown):,} most likely to be bound, of {among}. A letter's height is what "
-            "the model's score (the log-odds of binding) loses, on average, when that base is "
-            "replaced. Letters that hang down work against binding. All logos share one scale."
+            f"The {len(shown):,} {_chosen(of)}, of {among}. A letter's height is what "
+            f"the model's score (the {score}) loses, on average, when that base is "
+            f"replaced. Letters that hang down work against {of.subject}. "
+            "All logos share one scale."
         )
     ]
     for row, bases in shown.items():
         name, length = result.sequences.names[row], len(bases.codes)
-        note = f"probability {result.probability[row]:.3f}"
+        note = f"{of.column} {result.prediction[row]:{'.3g' if of.target else '.3f'}}"
         first = max(min(int(bases.importance.argmax()) - _MOST_BASES // 2, length - _MOST_BASES), 0)
         span = first, min(first + _MOST_BASES, length)
         if length > _MOST_BASES:
@@ -122,7 +143,7 @@ def _notable(filters: Sequence[NamedFilter]) -> list[tuple[NamedFilter, int, flo
     return [f for f in families[:_FAMILIES] if abs(f[2]) >= _LEAST_SHARE * abs(families[0][2])]
 
 
-def filters_section(filters: Sequence[NamedFilter]) -> Section:
+def filters_section(filters: Sequence[NamedFilter], scale: OutputScale) -> Section:
     """The families of filters, those with the largest effects first, each beside its match."""
     rows = [
         (
@@ -138,8 +159,9 @@ def filters_section(filters: Sequence[NamedFilter]) -> Section:
     caption = (
         "A filter is a pattern that the model looks for, and its logo counts its strongest sites "
         "in the training rows. Filters that pick the same sites share a row. The effect is the "
-        "log-odds that one standard deviation of their output adds. Judge a row by its effect, "
-        "not by its match: a filter that started as a known motif matches it whatever the data."
+        f"{scale.name} that one standard deviation of their output adds. Judge a row by its "
+        "effect, not by its match: a filter that started as a known motif matches it whatever the "
+        "data."
     )
     columns = ["Family and factors", "Motif", "Filters", "Summed effect"]
     return Section("Filters", [HtmlTable(columns, rows, caption, min(len(_notable(filters)), 6))])

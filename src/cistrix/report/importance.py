@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.explain.named_sites import NamedSite
+from cistrix.binding.scale import OutputScale
 from cistrix.dna.sequences import Sequences
 from cistrix.report.logo import stacked
 from cistrix.report.names import shortened
@@ -18,14 +19,17 @@ _NAME_LINE = 0.2
 _LETTER = 6.8  # Pixels of a name's letter.
 
 
-def importance_scale(importance: NDArray[np.floating], least: float = 1) -> Ruler:
+def importance_scale(importance: NDArray[np.floating], of: OutputScale, least: float = 1) -> Ruler:
     """One scale for all these values.
 
-    It reaches ``least``, or a model that has learned nothing would show its noise at full height.
+    It reaches ``least`` units, or a model that has learned nothing would show its noise at full
+    height.
     """
     values = np.nan_to_num(importance)
-    low, high = float(values.min(initial=0)), float(values.max(initial=least))
-    return Ruler(low, high, {at: f"{at:g}" for at in round_ticks(low, high, 4)}, "log-odds")
+    low, high = float(values.min(initial=0)), float(values.max(initial=least * of.unit))
+    return Ruler(
+        low, high, {at: f"{at:g}" for at in round_ticks(low, high, 4)}, shortened(of.name, 14)
+    )
 
 
 def base_letters(

@@ -18,7 +18,15 @@ _METRICS = {
     "best_motif_auroc": "AUROC of the best motif",
     "gc_auroc": "AUROC of GC",
     "cpg_auroc": "AUROC of CpG",
+    "pearson": "Pearson r",
+    "spearman": "Spearman correlation",
+    "rmse": "Root mean square error",
+    "mean_rmse": "The same of the mean",
+    "best_motif_pearson": "r of the best motif",
+    "gc_pearson": "r of GC",
+    "cpg_pearson": "r of CpG",
 }
+_R_MEANING = "An r of 1 follows the measured values exactly, and one of 0 not at all."
 _MOTIF_COLUMNS = {
     "data": "Data set",
     "method": "Method",
@@ -37,10 +45,10 @@ def study_conclusions(
     """Which method leads, which differences are more than noise, and what taints the scores."""
     found: list[str] = []
     evidence: list[str] = []
-    if "auroc" in results:
-        found.append(_leader(results))
+    if metric := _metric(results):
+        found.append(_leader(results, metric))
         largest = differences[differences["share"] == differences["share"].max()]
-        evidence += [_comparison(row) for row in largest.itertuples()]
+        evidence += [_comparison(row, metric) for row in largest.itertuples()]
         if largest.empty:
             evidence.append("No two methods were paired, so no difference has been tested.")
     if "first_motif" in results:
@@ -60,19 +68,25 @@ def study_conclusions(
     )
 
 
-def _leader(results: pd.DataFrame) -> Markup:
+def _metric(results: pd.DataFrame) -> str | None:
+    """The column by which methods are compared, if models were trained."""
+    return next((name for name in ("auroc", "pearson") if name in results), None)
+
+
+def _leader(results: pd.DataFrame, metric: str) -> Markup:
     """Among the data sets that every method has a score for, if there are any."""
-    scored = results.dropna(subset="auroc")
-    table = scored[scored["share"] == scored["share"].max()].pivot_table("auroc", "data", "method")
+    scored = results.dropna(subset=metric)
+    table = scored[scored["share"] == scored["share"].max()].pivot_table(metric, "data", "method")
     shared = table.dropna() if len(table.dropna()) else table
     means = shared.mean().sort_values(ascending=False)
     scores = [sentence("{:.3f} for {}", area, bold(str(name))) for name, area in means.items()]
     return sentence(
-        "The mean AUROC over {}{} is {}. {}",
+        "The mean {} over {}{} is {}. {}",
+        _METRICS[metric],
         counted(len(shared), "data set"),
         " that all methods finished" * (len(shared) < len(table)),
         listed(scores, 8),
-        auroc_meaning("a bound sequence", "an unbound one"),
+        auroc_meaning("a bound sequence", "an unbound one") if metric == "auroc" else _R_MEANING,
     )
 
 
@@ -82,9 +96,9 @@ def _verdict(row: Any) -> str:
     return "better" if row.low > 0 else "worse" if row.high < 0 else "within noise"
 
 
-def _comparison(row: Any) -> Markup:
+def _comparison(row: Any, metric: str) -> Markup:
     unit, verdict = "data set" if row.paired_by == "data" else "seed", _verdict(row)
-    gap = f"{row.difference:+.3f} in AUROC"
+    gap = f"{row.difference:+.3f} in {_METRICS[metric]}"
     if row.pairs < 2:
         text = "{} differs from {} by {}, but one {} cannot tell that from noise."
         return sentence(text, bold(row.method), row.baseline, gap, unit)
@@ -130,13 +144,13 @@ def study_sections(
     if len(failures):
         titles = {name: name.capitalize() for name in failures}
         sections.append(Section("Failed tasks", [_table(failures, titles)]))
-    if "auroc" in results:
+    if metric := _metric(results):
         present = [name for name in _METRICS if name in results]
         by_set = results.groupby(["share", "method", "data"], sort=False)[present].mean()
-        sections.append(_scores(by_set))
+        sections.append(_scores(by_set, metric))
         if len(differences):
-            sections.append(_differences(differences))
-        sections.append(_by_data_set(by_set["auroc"]))
+            sections.append(_differences(differences, metric))
+        sections.append(_by_data_set(by_set, metric))
     if "first_motif" in results:
         found = results.dropna(subset="first_motif")
         sections.append(Section("Motifs", [_table(found, _MOTIF_COLUMNS)]))
@@ -155,14 +169,14 @@ def _table(frame: pd.DataFrame, titles: dict[str, str], caption: str = "") -> Ht
     return HtmlTable([titles[name] for name in names], rows, caption)
 
 
-def _scores(by_set: pd.DataFrame) -> Section:
+def _scores(by_set: pd.DataFrame, metric: str) -> Section:
     grouped = by_set.groupby(["share", "method"], sort=False)
     means = grouped.mean().assign(sets=grouped.size()).reset_index()
     titles = {"method": "Method", "share": "Training share", "sets": "Data sets", **_METRICS}
-    images = [_distributions(by_set["auroc"].loc[means["share"].max()])]
+    images = [_distributions(by_set[metric].loc[means["share"].max()], _METRICS[metric])]
     caption = "Each point is a data set, at the largest training share."
     if means["share"].nunique() > 1:
-        images.append(_learning_curves(means))
+        images.append(_learning_curves(means, metric))
     table = _table(
         means.sort_values("share", ascending=False, kind="stable"),
         titles,
@@ -171,32 +185,33 @@ def _scores(by_set: pd.DataFrame) -> Section:
     return Section("Scores", [Figures(images, caption), table])
 
 
-def _distributions(auroc: pd.Series) -> Markup:
-    groups = dict(list(auroc.groupby("method", sort=False)))
-    with chart("AUROC by method", max(4.6, 0.6 * len(groups)), 3.8) as drawn:
+def _distributions(scores: pd.Series, title: str) -> Markup:
+    groups = dict(list(scores.groupby("method", sort=False)))
+    with chart(f"{title} by method", max(4.6, 0.6 * len(groups)), 3.8) as drawn:
         line = {"color": "#1d2733"}
         drawn.axes.boxplot(list(groups.values()), showfliers=False, medianprops=line, widths=0.6)
         for place, values in enumerate(groups.values(), 1):
             spread = np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
             drawn.axes.plot(place + spread, values, "o", markersize=3.5, alpha=0.8)
         drawn.axes.set_xticklabels(groups, rotation=30, ha="right", rotation_mode="anchor")
-        drawn.axes.set(ylabel="AUROC", title="AUROC by data set")
+        drawn.axes.set(ylabel=title, title=f"{title} by data set")
     return drawn.image
 
 
-def _learning_curves(means: pd.DataFrame) -> Markup:
-    with chart("Mean AUROC by training share", height=3.8) as drawn:
+def _learning_curves(means: pd.DataFrame, metric: str) -> Markup:
+    mean = f"Mean {_METRICS[metric]}"
+    with chart(f"{mean} by training share", height=3.8) as drawn:
         curves = dict(list(means.sort_values("share").groupby("method", sort=False)))
         methods = means["method"].unique()
         lines = [
-            drawn.axes.plot(100 * curves[m]["share"], curves[m]["auroc"], "o-") for m in methods
+            drawn.axes.plot(100 * curves[m]["share"], curves[m][metric], "o-") for m in methods
         ]
-        drawn.axes.set(xlabel="Training share (%)", ylabel="Mean AUROC", title="Smaller samples")
+        drawn.axes.set(xlabel="Training share (%)", ylabel=mean, title="Smaller samples")
         drawn.axes.legend([line for (line,) in lines], methods)
     return drawn.image
 
 
-def _differences(differences: pd.DataFrame) -> Section:
+def _differences(differences: pd.DataFrame, metric: str) -> Section:
     with chart("Paired differences", 5.2, 1 + 0.26 * len(differences)) as drawn:
         places = -np.arange(len(differences))
         drawn.axes.axvline(0, linestyle=":", color=COLOURS[2])
@@ -204,7 +219,7 @@ def _differences(differences: pd.DataFrame) -> Section:
         drawn.axes.plot(differences["difference"], places, "o")
         names = [f"{r.method} - {r.baseline}, {100 * r.share:g}%" for r in differences.itertuples()]
         drawn.axes.set_yticks(places, names)
-        drawn.axes.set(xlabel="Difference in AUROC (95% interval)")
+        drawn.axes.set(xlabel=f"Difference in {_METRICS[metric]} (95% interval)")
     titles = {"method": "Method", "baseline": "Against", "share": "Training share"}
     titles |= {"difference": "Difference", "low": "From", "high": "To"}
     titles |= {"verdict": "Verdict", "ahead": "Ahead in"}
@@ -221,12 +236,14 @@ def _differences(differences: pd.DataFrame) -> Section:
     return Section("Paired differences", [Figures([drawn.image]), _table(shown, titles, caption)])
 
 
-def _by_data_set(auroc: pd.Series) -> Section:
+def _by_data_set(by_set: pd.DataFrame, metric: str) -> Section:
     blocks: list[Block] = []
-    for share, part in auroc.groupby("share", sort=False):
-        wide = part.reset_index().pivot_table("auroc", "data", "method", sort=False)
+    for share, part in by_set[metric].groupby("share", sort=False):
+        wide = part.reset_index().pivot_table(metric, "data", "method", sort=False)
         rows = [[name, *row] for name, row in zip(wide.index, wide.to_numpy(), strict=True)]
         blocks.append(
-            HtmlTable(["Data set", *wide], rows, f"AUROC at {100 * share:g}% of training.")
+            HtmlTable(
+                ["Data set", *wide], rows, f"{_METRICS[metric]} at {100 * share:g}% of training."
+            )
         )
     return Section("Data sets", blocks)

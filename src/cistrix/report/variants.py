@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from markupsafe import Markup
 
+from cistrix.binding.scale import OutputScale
 from cistrix.binding.variants.largest import DrawnVariant, ScoredVariant
 from cistrix.binding.variants.motif_changes import SiteChange
 from cistrix.dna.sequences import decode
@@ -32,7 +33,7 @@ def variant_conclusions(drawn: Mapping[str, Sequence[DrawnVariant]], scored: int
     found, evidence = [], []
     for model, own in drawn.items():
         variants, under = [each.variant for each in own], f"Under {model}, " if model else ""
-        top = variants[0]
+        top, scale = variants[0], own[0].scale
         how = "No known motif accounts for it."
         if top.sites:
             sites = [
@@ -41,13 +42,14 @@ def variant_conclusions(drawn: Mapping[str, Sequence[DrawnVariant]], scored: int
             how = sentence("It {}.", listed(sites))
         found.append(
             sentence(
-                "{} largest effect among {} is that of {}, which is predicted to {} binding "
-                "(log-odds {:+.2f}). {}",
+                "{} largest effect among {} is that of {}, which is predicted to {} {} ({} {}). {}",
                 f"{under}the" if model else "The",
                 counted(scored, "scored variant"),
                 bold(_name(top)),
                 "strengthen" if top.change > 0 else "weaken",
-                top.change,
+                scale.subject,
+                "change" if scale.target else scale.name,
+                format(top.change, _digits(scale)),
                 how,
             )
         )
@@ -67,10 +69,11 @@ def variant_conclusions(drawn: Mapping[str, Sequence[DrawnVariant]], scored: int
 
 def variants_section(model: str, drawn: Sequence[DrawnVariant], scored: int) -> Section:
     """A table of the variants, and each one's alleles under the motifs that explain it."""
+    scale = drawn[0].scale
     rows = [
         (
             _name(variant),
-            number_cell(variant.change, "+.2f"),
+            number_cell(variant.change, _digits(scale)),
             number_cell(variant.percentile, ".1f"),
             "; ".join(_verdict(variant, site) for site in variant.sites),
         )
@@ -78,17 +81,26 @@ def variants_section(model: str, drawn: Sequence[DrawnVariant], scored: int) -> 
     ]
     caption = (
         f"The {len(rows)} largest of {scored:,} changes; the command's table has all. A negative "
-        "change weakens binding."
+        f"change weakens {scale.subject}."
     )
-    columns = ["Variant", "Log-odds, ALT minus REF", "Percentile", "Explained by"]
+    columns = [
+        "Variant",
+        f"{scale.name[0].upper()}{scale.name[1:]}, ALT minus REF",
+        "Percentile",
+        "Explained by",
+    ]
     text = (
-        "Below, a letter's height is the log-odds that are lost, on average, when that base is "
+        f"Below, a letter's height is the loss of {scale.name}, on average, when that base is "
         "replaced. Both alleles are on the plus strand and share a scale; the variant is shaded, "
         "and a motif that explains it stands over the allele with the stronger site."
     )
     blocks: list[Block] = [HtmlTable(columns, rows, caption, len(rows)), Paragraph(text)]
     title = "The largest changes" + f" under {model}" * bool(model)
     return Section(title, [*blocks, *map(_figure, drawn)])
+
+
+def _digits(scale: OutputScale) -> str:
+    return "+.2f" if scale.target is None else "+.3g"
 
 
 def _name(variant: ScoredVariant) -> str:
@@ -111,7 +123,7 @@ def _verdict(variant: ScoredVariant, site: SiteChange) -> str:
 
 
 def _figure(drawn: DrawnVariant) -> Markup:
-    variant, scale = drawn.variant, importance_scale(drawn.importance, least=0.1)
+    variant, scale = drawn.variant, importance_scale(drawn.importance, drawn.scale, least=0.1)
     panels = []
     for title, allele in (("REF", int(variant.swapped)), ("ALT", int(not variant.swapped))):
         panels += [(_motif(drawn, s), _MOTIF_HEIGHT) for s in variant.sites if s.allele == allele]
@@ -121,7 +133,8 @@ def _figure(drawn: DrawnVariant) -> Markup:
         panels_svg([(panel, column * bases, height) for panel, height in panels], name)
         for column in _COLUMNS
     )
-    note = f"log-odds {variant.change:+.2f}" + "; no known motif is named" * (not variant.sites)
+    note = f"{drawn.scale.name} {variant.change:{_digits(drawn.scale)}}"
+    note += "; no known motif is named" * (not variant.sites)
     heading = Markup('<h3>{} <span class="faint">{}</span></h3>').format(name, note)
     return heading + drawing(wide, name, narrow=narrow)
 

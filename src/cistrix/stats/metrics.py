@@ -10,7 +10,7 @@ from cistrix.core.errors import InputError
 
 Curve = tuple[NDArray[np.float64], NDArray[np.float64]]
 CurveKind = Literal["roc", "precision-recall"]
-_Z_95 = 1.959963984540054
+Z_95 = 1.959963984540054
 _ADDED_ERRORS = 0.25
 """Misranked rows added to an interval's variance. With fewer, it covers under 93% at times."""
 _ADDED_SPREAD = 0.5
@@ -63,7 +63,7 @@ def auroc_interval(
     variance = (np.bincount(group, influence) ** 2).sum()
     added = _ADDED_ERRORS * scarcity
     trials = (area * (1 - area) + added) / (variance + _ADDED_SPREAD * added * scarcity)
-    z = _Z_95 * (1 + scarcity / 2)  # A variance from few rows is itself uncertain.
+    z = Z_95 * (1 + scarcity / 2)  # A variance from few rows is itself uncertain.
     centre = (area * trials + z**2 / 2) / (trials + z**2)
     half = z * (centre * (1 - centre) / (trials + z**2)) ** 0.5
     return float(max(centre - half, 0.0)), float(min(centre + half, 1.0))

@@ -19,16 +19,18 @@ _COLUMNS = [
 ]
 
 
-def paired_differences(results: pd.DataFrame, baselines: Mapping[str, str]) -> pd.DataFrame:
-    """Each method's AUROC minus its baseline's, for each training share, with a 95% t interval.
+def paired_differences(
+    results: pd.DataFrame, baselines: Mapping[str, str], metric: str = "auroc"
+) -> pd.DataFrame:
+    """Each method's score minus its baseline's, for each training share, with a 95% t interval.
 
     Data sets are the units, each with its seeds averaged, since seeds are not independent
     evidence about a method. Only a study of one data set is paired by seed.
     """
     rows = []
     unit = "data" if results["data"].nunique() > 1 else "seed"
-    for share, part in results.groupby("share", sort=False) if "auroc" in results else ():
-        means = part.pivot_table("auroc", unit, "method")
+    for share, part in results.groupby("share", sort=False) if metric in results else ():
+        means = part.pivot_table(metric, unit, "method")
         for method, baseline in baselines.items():
             if method == baseline or not {method, baseline} <= set(means):
                 continue

@@ -63,6 +63,9 @@ def simulate_files(folder: Path, runtime: Runtime) -> None:
     counts = [row for c in genome for row in _counts(c, rng)]
     _write(folder / "counts.tsv", [("chrom", "start", "end", *samples), *counts])
     _write(folder / "samples.tsv", [("sample", "condition"), *((s, s[:-2]) for s in samples)])
+    for name, part in (("reporter_train.tsv", genome[:2]), ("reporter_test.tsv", genome[-1:])):
+        rows = [row for chromosome in part for row in _reporter(chromosome, rng)]
+        _write(folder / name, [("name", "sequence", "activity"), *rows])
 
 
 Row = tuple[object, ...]
@@ -110,6 +113,13 @@ def _labelled(chromosome: Chromosome) -> Iterable[Row]:
         for middle, label in ((summit, 1), (summit - 280, 0)):
             start, end = middle - _FLANK, middle + _FLANK + 1
             yield f"{chromosome.name}:{start}-{end}", decode(chromosome.codes[start:end]), label
+
+
+def _reporter(chromosome: Chromosome, rng: np.random.Generator) -> Iterable[Row]:
+    """The same windows in a reporter assay, where each of the two factors adds to the activity."""
+    levels = np.outer((chromosome.sites >= 0) + 1.5 * chromosome.with_cofactor, [1, 0]).ravel()
+    for (name, sequence, _), level in zip(_labelled(chromosome), levels, strict=True):
+        yield name, sequence, round(rng.normal(level, 0.3), 2)
 
 
 def _variants(chromosome: Chromosome) -> Iterable[Row]:

@@ -1,6 +1,7 @@
 """Explaining a binding model into a folder."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -73,16 +74,17 @@ def explain(
         filters = name_filters(model, database)
         stage(f"Mutating {len(windows):,} sequences")
         mutated = mutagenesis(model, windows, runtime)
-        result = Explanation(
-            mutated.sequences, mutated.probability, mutated.effects, filters, SiteNamer.of(database)
-        )
+        result = Explanation(**vars(mutated), named_filters=filters, namer=SiteNamer.of(database))
         if job.folder is not None:
             _write_files(result, job.folder)
             facts = [("Model", model.method), ("Sequences", f"{len(windows):,}")]
             shown = likeliest(result, result.namer, options.logos)
             count(len(windows) - len(shown), "sequences explained but not drawn; see --logos")
             remedy = "--logos draws more, and mutagenesis.npz has the values of all."
-            sections = [filters_section(filters), inputs_section(job.ledger, facts=facts)]
+            sections = [
+                filters_section(filters, model.scale),
+                inputs_section(job.ledger, facts=facts),
+            ]
             if shown:
                 sections.insert(0, bases_section(result, shown, counted(len(windows), "sequence")))
             conclusions = explanation_conclusions(result, shown, remedy)
@@ -107,13 +109,13 @@ def _read(
 
 
 def _write_files(result: Explanation, folder: Path) -> None:
-    np.savez(
-        folder / "mutagenesis.npz",
-        names=result.sequences.names.astype(str),
-        codes=result.sequences.matrix(),
-        probability=result.probability,
-        effects=result.effects,
-        importance=result.importance,
-    )
+    arrays: dict[str, Any] = {
+        "names": result.sequences.names.astype(str),
+        "codes": result.sequences.matrix(),
+        result.scale.column: result.prediction,
+        "effects": result.effects,
+        "importance": result.importance,
+    }
+    np.savez(folder / "mutagenesis.npz", **arrays)
     write_table(result.filters, folder / "filters.tsv")
     write_motifs(result.motifs, folder / "filters.meme")

@@ -5,7 +5,7 @@ from itertools import chain
 
 from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
-from cistrix.datasets.build import labelled_windows, window_batches
+from cistrix.datasets.build import labelled_windows, measured_windows, window_batches
 from cistrix.datasets.inputs import PeakInputs
 from cistrix.datasets.options import WindowOptions
 from cistrix.datasets.windows import fit_width
@@ -74,20 +74,25 @@ def load_labelled(
     source: SequenceSource,
     *,
     genome: GenomeSource | None = None,
+    target: str | None = None,
     windows: WindowOptions = WindowOptions(),
     runtime: Runtime = Runtime(),
 ) -> Labelled:
-    """Read a table with two classes. A source without labels is read as by `load_peaks`.
+    """Read a table with two classes or a quantity. Other sources are read as by `load_peaks`.
 
     Args:
         source: A table of sequences or regions with a column of labels, or peaks.
         genome: The genome that regions refer to.
+        target: The heading or number of a column of measured values, to be read in place of labels.
         windows: Which rows are used, and how they are cut.
         runtime: Its seed fixes a background, if one is drawn.
 
     Returns:
-        The sequences with their labels.
+        The sequences with their labels, or with their `values`.
     """
+    if target is not None or (isinstance(source, Labelled) and source.target is not None):
+        inputs = read_inputs(source, genome, windows, keep_cells=True)
+        return measured_windows(inputs, windows, target)
     return _load_classes(source, genome, windows, runtime, expect_labels=True)
 
 
@@ -130,13 +135,14 @@ def read_inputs(
     windows: WindowOptions,
     *,
     row_by_row: bool = False,
+    keep_cells: bool = False,
 ) -> PeakInputs:
     """Read a whole source, and every file that its options name.
 
     For a result `row_by_row` a table keeps its cells, and the genes serve to find the nearest.
     """
     genes = _read_genes(windows)
-    rows = read_rows(source, windows.columns, genes=genes, keep_cells=row_by_row)
+    rows = read_rows(source, windows.columns, genes=genes, keep_cells=row_by_row or keep_cells)
     _refuse_idle_options(rows, windows, genes_serve=row_by_row or windows.by_flanks)
     return PeakInputs(
         rows,

@@ -119,7 +119,7 @@ def plot_importance(
             raise InputError(f"bases must be a stretch of the {len(explained.codes):,} there are")
         size = min(max(0.1 * len(part), 3), 14), 1.9
         inches = size[0] - 0.7 if axes is None else axes.bbox.width / axes.figure.dpi
-        scale = importance_scale(explained.importance[bases])
+        scale = importance_scale(explained.importance[bases], explanation.scale)
         panel = explained.panel(part.start, part.stop, scale, _PIXELS_AN_INCH * inches / len(part))
         return _plot(partial(draw_panel, panel), size, axes, output)
 

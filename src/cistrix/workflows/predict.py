@@ -1,4 +1,4 @@
-"""`predict`: the probability that each sequence is bound."""
+"""`predict`: the probability that each sequence is bound, or its predicted quantity."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -28,7 +28,7 @@ def predict(
     places: PlaceOptions = PlaceOptions(),
     runtime: Runtime = Runtime(),
 ) -> "pd.DataFrame":
-    """Give each sequence its probability of being bound.
+    """Give each sequence its probability of being bound, or its predicted quantity.
 
     Regions are cut as they were in training, with a count of those of which only the middle is
     scored. Sequences are used whole.
@@ -43,7 +43,8 @@ def predict(
     Returns:
         The columns `name, probability`, with one row for each input row, in input order. The
         probabilities presuppose the share of bound rows that the model was trained on, and are NaN
-        for a row with no known base. A table's further columns follow, as text.
+        for a row with no known base. A table's further columns follow, as text. A model of a
+        quantity gives `prediction` in place of `probability`.
     """
     import pandas as pd
 
@@ -91,11 +92,11 @@ def _batches(
     def batches() -> Iterator[Sequences]:
         stream = stream_with_cells(sequences, genome, windows, keep_cells=True)
         for index, (batch, cells) in enumerate(stream):
-            found = cells.others(("name", "probability")) if cells else {}
+            found = cells.others(("name", model.scale.column)) if cells else {}
             blank = [""] * len(batch)
             others.update({key: found.get(key, blank) for key in (others if index else found)})
             yield batch
 
     for batch in track(checked_lengths(model, batches(), source_path(sequences)), "Predicting"):
-        probabilities = model.probabilities(batch, runtime)
-        yield pd.DataFrame({"name": batch.names, "probability": probabilities, **others})
+        predictions = model.predict(batch, runtime)
+        yield pd.DataFrame({"name": batch.names, model.scale.column: predictions, **others})

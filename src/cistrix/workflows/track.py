@@ -17,7 +17,7 @@ from cistrix.io.genomes.reader import GenomeSource, open_genome
 from cistrix.io.rows import SequenceSource, read_rows
 from cistrix.io.text import FilePath
 from cistrix.io.tracks import save_track
-from cistrix.workflows.database import check_assembly
+from cistrix.workflows.database import check_assembly, notice_strand
 from cistrix.workflows.job import file_job
 
 if TYPE_CHECKING:
@@ -45,12 +45,14 @@ def track(
 
     Returns:
         The columns `chrom, start, end, probability` with a row for each bin, or `importance` with
-        a row for each base. Bins with no known base are left out.
+        a row for each base. Bins with no known base are left out. A model of a quantity gives
+        `prediction` in place of `probability`.
     """
     import pandas as pd
 
     runtime.apply()
-    name = "importance" if options.importance else "probability"
+    model = load_model(model)
+    name = "importance" if options.importance else model.scale.column
     _, parts = _parts(model, regions, genome, columns, options, runtime)
     tables = (
         pd.DataFrame({"chrom": spans.chrom, "start": spans.start, "end": spans.end, name: values})
@@ -103,6 +105,7 @@ def _parts(
             remedy=f"Give at most {model.window}.",
         )
     check_assembly(model, genome)
+    notice_strand(model)
     if source is not None:
         rows = read_rows(source, columns)
         regions = rows.content.intervals if isinstance(rows.content, Regions) else rows.places

@@ -38,10 +38,11 @@ def train(
 ) -> BindingModel:
     """Train a binding model on a labelled table, or on peaks and a background drawn for them.
 
-    A table is used whole. From peaks, a test split is set aside first.
+    A table is used whole. From peaks, a test split is set aside first. With the option `target`,
+    the model learns that column's measured values, from all rows.
 
     Args:
-        data: A table of sequences or regions with labels, or peaks.
+        data: A table of sequences or regions with labels or measured values, or peaks.
         genome: The genome that regions refer to: FASTA, 2bit, or the result of `open_genome`.
         output: The model folder to write. With one, an interrupted call resumes when it is
             repeated.
@@ -54,10 +55,14 @@ def train(
         The model. If a test split was set aside, its scores are in `held_out`.
     """
     with folder_job("train", locals()) as job:
-        labelled = load_labelled(data, genome=genome, windows=windows, runtime=runtime)
+        labelled = load_labelled(
+            data, genome=genome, target=options.target, windows=windows, runtime=runtime
+        )
         refuse_long(labelled.sequences, source_path(data))
         bound = int(labelled.labels.sum())
-        stage(f"Read {bound:,} bound and {len(labelled) - bound:,} unbound sequences")
+        classes = f"{bound:,} bound and {len(labelled) - bound:,} unbound sequences"
+        measured = f"{len(labelled):,} sequences and their {labelled.target}"
+        stage(f"Read {classes if labelled.target is None else measured}")
         drawn = labelled.background != "labelled"
         model, performance = fit_or_hold_out(
             labelled, genome, options, runtime, job.checkpoint, hold_out=drawn

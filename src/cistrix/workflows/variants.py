@@ -20,7 +20,7 @@ from cistrix.io.genomes.reader import GenomeSource, open_genome
 from cistrix.io.tables.writer import write_table
 from cistrix.io.text import FilePath, source_path
 from cistrix.io.variants import VariantSource, stream_variants
-from cistrix.workflows.database import check_assembly, load_database, model_database
+from cistrix.workflows.database import check_assembly, load_database, model_database, notice_strand
 from cistrix.workflows.job import file_job
 from cistrix.workflows.record import Arguments, command_of
 
@@ -158,6 +158,7 @@ def _judges(
     scorers, motifs = {}, {}
     for prefix, source in sources.items():
         check_assembly(model := load_model(source), genome)
+        notice_strand(model)
         key = model.database if isinstance(model.database, str) else (prefix,)
         if key not in motifs:
             motifs[key] = MotifChanges(model_database(model, options.database), options.p_value)

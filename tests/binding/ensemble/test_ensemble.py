@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from cistrix.binding.ensemble.fit import cross_fit, fit_ensemble
+from cistrix.binding.ensemble import training
+from cistrix.binding.ensemble.fit import cross_fit
 from cistrix.binding.ensemble.model import Ensemble
-from cistrix.binding.ensemble.recipe import EnsembleRecipe
+from cistrix.binding.ensemble.recipe import EnsembleRecipe, MemberRecipe
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import recording
 from cistrix.core.runtime import Runtime
@@ -24,6 +25,10 @@ CPU = Runtime(device="cpu")
 QUICK = EnsembleRecipe(word_length=7, word_variances={5: 1.0}, folds=2)
 FEW_MOTIFS = load_motifs("jaspar:nematodes")
 WORD = "CGATTACGAC"
+
+
+def fit_ensemble(*arguments, **options):
+    return cross_fit(*arguments, **options).model
 
 
 def planted(rows, seed, bound_with=0.8, bound_without=0.1):
@@ -108,19 +113,49 @@ def test_the_seed_fixes_the_model_whatever_the_threads():
     logits = []
     for runtime in (replace(CPU, threads=1), CPU, replace(CPU, seed=1)):
         runtime.apply()
-        fitted = fit_ensemble(data, FEW_MOTIFS, runtime, recipe=replace(QUICK, epochs=2))
+        fitted = fit_ensemble(
+            data, FEW_MOTIFS, runtime, recipe=replace(QUICK, networks=MemberRecipe(epochs=2))
+        )
         logits.append(fitted.logits(data.sequences))
     np.testing.assert_array_equal(logits[0], logits[1])
     assert not np.array_equal(logits[0], logits[2])
 
 
-def test_networks_resume_from_a_checkpoint(tmp_path):
-    data, _ = planted(200, 8)
-    first = fit_ensemble(data, FEW_MOTIFS, CPU, checkpoint=tmp_path, recipe=QUICK)
+def test_interrupted_networks_resume_to_the_same_model(tmp_path, monkeypatch):
+    data, save = planted(200, 8)[0], training.save_checkpoint
+
+    def save_then_stop(folder, epoch, *rest):
+        save(folder, epoch, *rest)
+        if epoch == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(training, "_STEPS_TO_SAVE", 0)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(training, "save_checkpoint", save_then_stop)
+        fit_ensemble(data, FEW_MOTIFS, CPU, checkpoint=tmp_path, recipe=QUICK)
     with recording() as ledger:
-        second = fit_ensemble(data, FEW_MOTIFS, CPU, checkpoint=tmp_path, recipe=QUICK)
+        resumed = fit_ensemble(data, FEW_MOTIFS, CPU, checkpoint=tmp_path, recipe=QUICK)
     assert sum("resumed" in notice for notice in ledger.notices) == QUICK.folds
-    np.testing.assert_array_equal(first.logits(data.sequences), second.logits(data.sequences))
+    straight = fit_ensemble(data, FEW_MOTIFS, CPU, recipe=QUICK)
+    np.testing.assert_array_equal(resumed.logits(data.sequences), straight.logits(data.sequences))
+
+
+def test_a_large_set_is_calibrated_on_one_fold():
+    data, _ = planted(1500, 0)
+    fit = cross_fit(data, FEW_MOTIFS, CPU, recipe=replace(QUICK, folds=3, blend_rows=500))
+    assert len(fit.rows) == pytest.approx(500, abs=5)
+    fresh, has_word = planted(500, 1)
+    probability = 1 / (1 + np.exp(-fit.model.logits(fresh.sequences)))
+    assert probability[has_word].mean() == pytest.approx(0.8, abs=0.08)
+
+
+def test_the_trainer_for_the_gpu_learns_as_that_for_the_cpu(monkeypatch):
+    data, has_word = planted(800, 10)
+    on_cpu = cross_fit(data, FEW_MOTIFS, CPU, recipe=QUICK)
+    monkeypatch.setattr("cistrix.binding.ensemble.fit.takes_gpu", lambda device: True)
+    with_torch = cross_fit(data, FEW_MOTIFS, CPU, recipe=QUICK)
+    assert roc_auc_score(has_word, with_torch.network_logits) > 0.95
+    assert 0.9 < np.corrcoef(on_cpu.network_logits, with_torch.network_logits)[0, 1] < 1
 
 
 def test_five_sequences_of_each_class_are_the_least():

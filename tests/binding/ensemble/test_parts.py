@@ -2,14 +2,19 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-import torch
 from scipy.optimize import minimize
 
 from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks
+from cistrix.binding.ensemble.losses import LogLoss, SquaredLoss
 from cistrix.binding.ensemble.machine import FeatureKernel, _line_minimum, fit_dual
-from cistrix.binding.ensemble.network import PooledNetwork
 from cistrix.binding.ensemble.seeds import as_filter, motif_seeds, word_seeds
-from cistrix.binding.ensemble.words import WordKernel, word_scores
+from cistrix.binding.ensemble.words import (
+    PositionKernel,
+    StrandKernel,
+    WordKernel,
+    bell,
+    word_scores,
+)
 from cistrix.dna.motif import Motif
 from cistrix.dna.sequences import Sequences, decode, encode
 
@@ -36,7 +41,7 @@ def gapped_kmers(text, length, bases):
     return counts.ravel(), words
 
 
-@pytest.mark.parametrize(("length", "bases"), [(3, 2), (6, 3), (7, 5), (4, 4)])
+@pytest.mark.parametrize(("length", "bases"), [(2, 2), (3, 2), (6, 3), (7, 5), (4, 4)])
 def test_word_kernel_is_the_product_of_gapped_kmer_counts(length, bases):
     rng = np.random.default_rng(1)
     strings = [*random_strings(rng, [20, 31, 12, 40]), "ACGTTGCANNACGGTCATTG", "CA" * 12]
@@ -62,7 +67,7 @@ def test_central_kernel_tells_positions_apart_where_the_plain_one_does_not():
     sequences = Sequences.from_strings([*placed, "N" * 11 + "CCGCGCAT" + "N" * 11])
     dual = np.array([1, 0, 0, -1], np.float32)
     plain = WordKernel(sequences, 5, {4: 1.0}).times(dual)
-    central = WordKernel(sequences, 5, {4: 1.0}, spread=6).times(dual)
+    central = WordKernel(sequences, 5, {4: 1.0}, bell(6)).times(dual)
     assert plain[2] == pytest.approx(plain[1], rel=1e-4)
     assert central[1] > 0 and central[2] < central[1] / 5
 
@@ -82,17 +87,47 @@ def test_dual_fit_finds_the_penalised_optimum():
         return (np.logaddexp(0, logits) - labels[used] * logits).sum() + weights @ weights / 2
 
     kernel = FeatureKernel(features, 2.0)
-    dual, intercept, logits = fit_dual([kernel], labels, used)
+    dual, intercept, logits = fit_dual([kernel], LogLoss(), labels * 1.0, used)
     np.testing.assert_allclose(logits, prior + design @ minimize(loss, np.zeros(13)).x, atol=0.05)
     np.testing.assert_allclose(intercept + centred @ kernel.weights(dual), logits, atol=1e-3)
     assert not dual[~used].any()
+
+
+@pytest.mark.parametrize("warm", [False, True])
+def test_the_squared_loss_gives_ridge_regression_from_any_start(warm):
+    rng = np.random.default_rng(8)
+    features = rng.normal(size=(5000, 12)).astype(np.float32)
+    values, used = features[:, 0] + rng.normal(size=5000) + 3, np.arange(5000) < 200
+    centred = features - features.mean(axis=0)
+    scaled = centred * (0.1 / (centred**2).sum(axis=1).mean()) ** 0.5
+    design, mean = np.column_stack([scaled, np.full(5000, 0.1**0.5)]), values[used].mean()
+    seen = design[used]
+    weights = np.linalg.solve(seen.T @ seen + np.eye(13), seen.T @ (values[used] - mean))
+    start = (rng.normal(size=5000) * used).astype(np.float32) if warm else None
+    fit = fit_dual([FeatureKernel(features, 0.1)], SquaredLoss(), values, used, start)
+    np.testing.assert_allclose(fit.logits, mean + design @ weights, atol=0.02)
+
+
+def test_strand_and_position_kernels_see_nothing_else():
+    word, other = "GATTACAG", "CTGTAATC"
+    placed = [(word, 2), (other, 30), (word, 30), (other, 2)]
+    sequences = Sequences.from_strings(["N" * at + w + "N" * (32 - at) for w, at in placed])
+    strand, position = np.array([[1, -1, 1, -1], [1, 1, -1, -1]], np.float32)
+    middle = np.array([1, -1, -1, 1], np.float32)
+    by_strand = StrandKernel(sequences, 5, {4: 1.0})
+    assert (by_strand.times(strand) * strand > 0.1).all()
+    np.testing.assert_allclose(by_strand.times(position), 0, atol=1e-5)
+    np.testing.assert_allclose(by_strand.times(middle), 0, atol=1e-5)
+    by_position = PositionKernel(sequences, 5, {4: 1.0}, both=True)
+    assert (by_position.times(position) * position > 0.1).all()
+    np.testing.assert_allclose(by_position.times(strand), 0, atol=1e-5)
 
 
 def test_line_search_finds_the_minimum_where_plain_newton_steps_swing():
     logits, change, labels = np.full(2, -5.0), np.ones(2), np.array([True, False])
     steps = np.linspace(0, 10, 10_001)
     loss = 2 * np.logaddexp(0, steps - 5) - (steps - 5) + 0.001 * steps**2 / 2
-    found = _line_minimum(logits, change, labels, 0.0, 0.001)
+    found = _line_minimum(LogLoss(), logits, change, labels * 1.0, 0.0, 0.001)
     assert found == pytest.approx(steps[loss.argmin()], abs=0.005)
 
 
@@ -123,37 +158,6 @@ def test_blocks_keep_rows_in_order():
     sequences = Sequences.from_strings(["A" * length for length in lengths])
     np.testing.assert_array_equal(
         by_blocks(lambda s: s.lengths[:, None], sequences, 1)[:, 0], lengths
-    )
-
-
-def test_network_equals_a_padded_convolution():
-    rng = np.random.default_rng(5)
-    shapes = {"filters": (3, 7, 4), "hidden": (8, 5), "linear": 8, "output_bias": 1}
-    shapes |= dict.fromkeys(["bias", "centre", "flanks"], 3)
-    shapes |= dict.fromkeys(["hidden_bias", "output"], 5)
-    w = {name: rng.normal(size=shape).astype(np.float32) for name, shape in shapes.items()}
-    strings = ["ACG", "ACGNNTTGCAGT", *random_strings(rng, [10, 41])]
-    extra = rng.normal(size=(4, 2)).astype(np.float32)
-
-    def plain(text, composition, kept):
-        thirds = []
-        for strand in (text, other_strand(text)):
-            one_hot = torch.eye(5, 4)[encode(strand).astype(int)].T
-            track = torch.conv1d(one_hot, torch.tensor(w["filters"]).transpose(1, 2), padding=3)
-            cut = np.split(track.numpy(), [len(text) // 3, len(text) - len(text) // 3], axis=1)
-            thirds += [np.maximum(piece.max(axis=1) + w["bias"], 0) * kept for piece in cut]
-        summed = (np.array([w["flanks"], w["centre"], w["flanks"]] * 2) * thirds).sum(axis=0)
-        inputs = np.concatenate([np.max(thirds, axis=0), 0.3 * summed, 0.3 * composition])
-        hidden = np.maximum(inputs @ w["hidden"] + w["hidden_bias"], 0)
-        return hidden @ w["output"] + inputs @ w["linear"] + w["output_bias"][0]
-
-    rows = list(zip(strings, extra, strict=True))
-    whole = np.array([plain(*row, 1) for row in rows])
-    without = [[plain(*row, kept) for kept in 1 - np.eye(3)] for row in rows]
-    network, sequences = PooledNetwork(w), Sequences.from_strings(strings)
-    np.testing.assert_allclose(network.logits(sequences, extra), whole, atol=1e-3)
-    np.testing.assert_allclose(
-        network.effects(sequences, extra), whole[:, None] - without, atol=1e-3
     )
 
 

@@ -24,7 +24,8 @@ from cistrix.datasets.seen import fingerprint
 from cistrix.dna.sequences import Sequences
 from cistrix.learn.device import resolve_device, torch_scope
 from cistrix.learn.filter_bank import FilterBank, Spans
-from cistrix.learn.loop import Schedule, train_network
+from cistrix.learn.loop import train_network
+from cistrix.learn.schedule import Schedule
 
 LONGEST_COMPARED = 2000
 """Comparing views takes time in the square of their length, so editCLR stops here."""

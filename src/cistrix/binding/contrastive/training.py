@@ -22,7 +22,8 @@ from cistrix.dna.labelled import Labelled
 from cistrix.kernels.head import HIDDEN
 from cistrix.learn.device import resolve_device, torch_scope
 from cistrix.learn.filter_bank import FilterBank, Spans
-from cistrix.learn.loop import Schedule, train_network
+from cistrix.learn.loop import train_network
+from cistrix.learn.schedule import Schedule
 from cistrix.stats.metrics import auroc
 
 VALIDATION_SHARE = 1 / 8

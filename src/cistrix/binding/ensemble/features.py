@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ _BLOCK_ROWS = 2048
 
 
 def by_blocks(
-    function: Callable[..., Floats], sequences: Sequences, columns: int, *per_row: NDArray[np.int64]
+    function: Callable[..., Floats], sequences: Sequences, columns: int, *per_row: NDArray[Any]
 ) -> Floats:
     """Fill ``(n, columns)`` on the thread pool, from blocks that do not depend on the threads.
 
@@ -128,5 +128,10 @@ def _root_frequencies(sequences: Sequences, mutants: Mutants | None = None) -> F
 @cache
 def _one_strand(length: int) -> NDArray[np.intp]:
     """The words that sort no later than their reverse complements."""
-    words = np.arange(4**length)
-    return np.flatnonzero(words <= words[::-1].reshape((4,) * length).T.ravel())
+    return np.flatnonzero(np.arange(4**length) <= reverse_complements(length))
+
+
+@cache
+def reverse_complements(length: int) -> NDArray[np.intp]:
+    """The number of each word's reverse complement."""
+    return np.arange(4**length)[::-1].reshape((4,) * length).T.ravel()

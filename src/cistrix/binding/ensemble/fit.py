@@ -7,51 +7,44 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import expit
 
 from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks
-from cistrix.binding.ensemble.machine import FeatureKernel, Kernel, fit_dual
+from cistrix.binding.ensemble.layers import Floats, Weights
+from cistrix.binding.ensemble.losses import LogLoss, Loss, SquaredLoss
+from cistrix.binding.ensemble.machine import FeatureKernel
 from cistrix.binding.ensemble.model import Ensemble
 from cistrix.binding.ensemble.network import PooledNetwork
-from cistrix.binding.ensemble.recipe import EnsembleRecipe
-from cistrix.binding.ensemble.seeds import as_filter, motif_seeds, word_seeds
-from cistrix.binding.ensemble.training import train_member
-from cistrix.binding.ensemble.words import WordKernel
+from cistrix.binding.ensemble.placement import SYMMETRIC, Placement
+from cistrix.binding.ensemble.recipe import QUANTITY_RECIPE, EnsembleRecipe, MemberRecipe
+from cistrix.binding.ensemble.rows import TrainingRows
+from cistrix.binding.ensemble.seeds import as_filter, motif_seeds, random_seeds, word_seeds
+from cistrix.binding.ensemble.training import first_weights, train_networks
+from cistrix.binding.ensemble.trials import Trials
+from cistrix.binding.ensemble.words import WordKernel, bell
+from cistrix.core.errors import InputError
+from cistrix.core.ledger import notice
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.core.threads import map_threads, serial_blas
+from cistrix.datasets.related import with_groups
 from cistrix.datasets.splits import folds
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
-from cistrix.learn.device import resolve_device
+from cistrix.learn.gpu import takes_gpu
 
-Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 
 _SEED_ROWS = 8192
 
 
 class CrossFit(NamedTuple):
-    """The model, and each training row's log-odds from members that did not train on it."""
+    """The model, and the logits of some training `rows` from members that did not train on them."""
 
     model: Ensemble
-    machine_logits: NDArray[np.float64]
-    network_logits: NDArray[np.float64]
-    logits: NDArray[np.float64]
-
-
-def fit_ensemble(
-    data: Labelled,
-    known: Sequence[Motif],
-    runtime: Runtime,
-    *,
-    discovered: Sequence[Motif] = (),
-    checkpoint: Path | None = None,
-    recipe: EnsembleRecipe = EnsembleRecipe(),
-) -> Ensemble:
-    """Train the default binding model. The networks resume from the folder `checkpoint`."""
-    return cross_fit(
-        data, known, runtime, discovered=discovered, checkpoint=checkpoint, recipe=recipe
-    ).model
+    rows: NDArray[np.int64]
+    machine_logits: Doubles
+    network_logits: Doubles
+    logits: Doubles
 
 
 def cross_fit(
@@ -61,118 +54,157 @@ def cross_fit(
     *,
     discovered: Sequence[Motif] = (),
     checkpoint: Path | None = None,
-    recipe: EnsembleRecipe = EnsembleRecipe(),
+    recipe: EnsembleRecipe | None = None,
 ) -> CrossFit:
-    """As `fit_ensemble`, with the out-of-fold predictions that set the blend.
+    """Train the default model, of the labels or of the values. Networks resume from `checkpoint`.
 
-    `discovered` motifs were fitted to the rows of every fold, and would make those predictions
+    `discovered` motifs were fitted to the rows of every fold, and would make the out-of-fold logits
     look better than they are. So they enter only the machine that is fitted to all rows.
     """
-    resolve_device(runtime.device)  # Refuse a missing GPU before the long fit on the CPU.
-    rng = runtime.rng("ensemble")
-    fold = folds(data, recipe.folds, rng)
-    sequences, labels = data.sequences, data.labels
+    recipe = recipe or (EnsembleRecipe() if data.values is None else QUANTITY_RECIPE)
+    if data.values is not None and runtime.device == "cuda":
+        raise InputError("--device cuda would have no effect: a quantity is learned on the CPU")
+    on_gpu = data.values is None and takes_gpu(runtime.device)  # Refuses a missing GPU early.
+    data, rng = with_groups(data), runtime.rng("ensemble")
+    fold, sequences = folds(data, recipe.folds, rng), data.sequences
+    targets, loss, mean, deviation = _targets(data)
     with serial_blas():
         stage("Fitting gapped k-mers, known motifs and composition")
-        motifs = MotifBank.of(known)
         composition = Composition.of(sequences, recipe.fourier_features, rng)
-        standard = composition.standard(sequences)
-        hits = FeatureKernel(
-            by_blocks(motifs.hits, sequences, len(motifs.widths)), recipe.motif_variance
-        )
+        standard = by_blocks(composition.standard, sequences, len(composition.mean))
+        rows = TrainingRows(sequences, standard, targets, loss, fold)
         fourier = FeatureKernel(composition.fourier_features(standard), recipe.composition_variance)
-        own_motifs = [MotifBank.of(discovered)] if discovered else []
-        own = [
-            FeatureKernel(
-                by_blocks(bank.hits, sequences, len(bank.widths)), recipe.discovered_variance
-            )
-            for bank in own_motifs
-        ]
+        banks = [MotifBank.of(motifs) for motifs in (known, discovered) if motifs]
+        variances = recipe.motif_variance, recipe.discovered_variance
+        hits, *own = (
+            FeatureKernel(by_blocks(bank.hits, sequences, len(bank.widths)), variance)
+            for bank, variance in zip(banks, variances, strict=False)
+        )
         words = [WordKernel(sequences, recipe.word_length, recipe.word_variances)]
         if recipe.central_variances:
-            central = recipe.central_length, recipe.central_variances, recipe.central_spread
+            central = recipe.central_length, recipe.central_variances, bell(recipe.central_spread)
             words.append(WordKernel(sequences, *central))
 
-        def fit_without(k: int) -> tuple[FeatureKernel, Floats, float, NDArray[np.float64]]:
-            others: list[Kernel] = [*words, fourier, *(own if k == recipe.folds else [])]
-            first, _, _ = fit_dual([*others, hits], labels, fold != k)
-            focused = hits.focused(first)
-            return focused, *fit_dual([*others, focused], labels, fold != k)
+        trials, placement = Trials(rows, [*words, fourier], hits, recipe), SYMMETRIC
+        if data.values is not None:
+            assert data.groups is not None
+            placement, placed = trials.choose_placement(data.groups)
+            words += placed
+            notice(placement.verdict())
+        hits, (dual, intercept, _) = trials.fit_all(own)
 
-        # No row is in the last fold, so that fit sees them all.
-        *partial, (hits, dual, intercept, _) = map_threads(fit_without, range(recipe.folds + 1))
-        machine_logits = np.stack([logits for *_, logits in partial])[fold, np.arange(len(data))]
-        networks, network_logits = _fit_networks(
-            data, fold, motifs, hits.features, standard, recipe, runtime, checkpoint
-        )
-        held_out = np.stack([machine_logits, network_logits, np.ones(len(data))], axis=1)
-        blend = _blend(held_out, labels)
+        starts = _starts(data, rows, banks[0], hits.features, recipe, placement, runtime)
+        networks = _trained(rows, starts, placement, recipe.networks, runtime, checkpoint, on_gpu)
+        tried = trials.tried if data.spare is None else trials.tried[~data.spare[trials.tried]]
+        members = [trials.logits[tried], _out_of_fold(networks, rows, tried)]
+        held_out = np.column_stack([*members, np.ones(len(tried))])
+        blend = _blend(held_out, targets[tried], loss) * deviation + [0, 0, mean]
         machine_weight, network_weight, offset = blend.tolist()
         dual *= machine_weight
-        centring = float(
-            sum(kernel.mean @ kernel.weights(dual) for kernel in (hits, fourier, *own))
-        )
-        widths = np.concatenate([bank.widths for bank in (motifs, *own_motifs)])
+        centring = sum(kernel.mean @ kernel.weights(dual) for kernel in (hits, fourier, *own))
+        widths = np.concatenate([bank.widths for bank in banks])
         motif_weights = np.concatenate([kernel.weights(dual) for kernel in (hits, *own)])
         model = Ensemble(
             intercept=float(offset + machine_weight * intercept - centring),
-            tables=tuple(kernel.table(dual) for kernel in words),
+            tables=tuple(kernel.table(dual) for kernel in words if kernel.both),
+            strand_tables=tuple(kernel.table(dual) for kernel in words if not kernel.both),
             motifs=MotifBank.of([*known, *discovered]),
             motif_weights=motif_weights[np.argsort(widths, kind="stable")],
             composition=composition,
             fourier_weights=fourier.weights(dual),
-            networks=networks,
+            networks=tuple(networks),
             network_weight=network_weight / recipe.folds,
+            placement=placement,
         )
-        return CrossFit(model, machine_logits, network_logits, held_out @ blend)
+        return CrossFit(model, tried, members[0], members[1], held_out @ blend)
 
 
-def _fit_networks(
+def _targets(data: Labelled) -> tuple[Doubles, Loss, float, float]:
+    """What is fitted and how, and the mean and deviation that bring a fit back to its units."""
+    if data.values is None:
+        return data.labels.astype(float), LogLoss(), 0, 1
+    mean, deviation = float(data.values.mean()), float(data.values.std()) or 1
+    return (data.values - mean) / deviation, SquaredLoss(), mean, deviation
+
+
+def _starts(
     data: Labelled,
-    fold: NDArray[np.int64],
+    rows: TrainingRows,
     motifs: MotifBank,
     hits: Floats,
-    standard: Floats,
     recipe: EnsembleRecipe,
+    placement: Placement,
+    runtime: Runtime,
+) -> list[Weights]:
+    """Each fold's network before training, with filters that were chosen without that fold."""
+    shape = recipe.networks
+
+    def start(k: int) -> Weights:
+        rng, used = runtime.rng(f"ensemble network {k}"), rows.fold != k
+        width = shape.widths[k % len(shape.widths)]
+        sample = rng.permutation(np.flatnonzero(used))[:_SEED_ROWS]
+        known = motif_seeds(hits[sample], rows.targets[sample], shape.motif_filters)
+        words = shape.word_filters + shape.motif_filters - len(known)
+        matrices = [motifs.matrices[m] for m in known]
+        matrices += word_seeds(data.sequences, data.labels, used, words)
+        matrices += random_seeds(shape.free_filters, shape.free_width, rng)
+        seeds = np.stack([as_filter(matrix, width) for matrix in matrices])
+        weights = first_weights(seeds, rows.composition.shape[1], shape, rng)
+        if placement.strand:  # Factors bind either strand, but other signals need not.
+            weights["strands"][1, len(seeds) - shape.free_filters :] = 0
+        return weights
+
+    return map_threads(start, range(recipe.folds if shape.widths else 0))
+
+
+def _trained(
+    rows: TrainingRows,
+    starts: Sequence[Weights],
+    placement: Placement,
+    recipe: MemberRecipe,
     runtime: Runtime,
     checkpoint: Path | None,
-) -> tuple[tuple[PooledNetwork, ...], NDArray[np.float64]]:
-    """A network for each fold, seeded and trained without it, and their logits on those folds."""
-    logits = np.zeros(len(data))
-    if not recipe.widths:
-        return (), logits
-    device = resolve_device(runtime.device)
-    stage(f"Training {recipe.folds} networks")
-    networks = []
-    for k in range(recipe.folds):
-        rng, used = runtime.rng(f"ensemble network {k}"), fold != k
-        rows = np.flatnonzero(used)
-        sample = rng.permutation(rows)[:_SEED_ROWS]
-        known = motif_seeds(hits[sample], data.labels[sample], recipe.filters // 2)
-        matrices = [motifs.matrices[m] for m in known]
-        matrices += word_seeds(data.sequences, data.labels, used, recipe.filters - len(known))
-        width = recipe.widths[k % len(recipe.widths)]
-        seeds = np.stack([as_filter(matrix, width) for matrix in matrices])
-        folder = None if checkpoint is None else checkpoint / f"network{k}"
-        label = f"Network {k + 1} of {recipe.folds}"
-        network = train_member(data, standard, rows, seeds, recipe, rng, device, folder, label)
-        logits[~used] = network.logits(data.sequences.take(~used), standard[~used])
-        networks.append(network)
-    return tuple(networks), logits
+    on_gpu: bool,
+) -> list[PooledNetwork]:
+    if not starts:
+        return []
+    stage(f"Training {len(starts)} networks")
+    rng = runtime.rng("ensemble networks")
+    if on_gpu:
+        from cistrix.binding.ensemble.gpu_training import train_with_torch
+
+        return train_with_torch(rows, starts, recipe, rng, checkpoint, runtime.device)
+    return train_networks(rows, starts, placement, recipe, rng, checkpoint)
 
 
-def _blend(columns: NDArray[np.float64], labels: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """Logistic regression on the members' logits and a constant.
+def _out_of_fold(
+    networks: Sequence[PooledNetwork], rows: TrainingRows, tried: NDArray[np.int64]
+) -> Doubles:
+    """The logit of each of the rows `tried`, from the network that did not train on it."""
+    logits = np.zeros(len(tried))
+    for k, network in enumerate(networks):
+        held = tried[in_fold := rows.fold[tried] == k]
+        logits[in_fold] = by_blocks(
+            lambda part, composition, network=network: network.logits(part, composition)[:, None],
+            rows.sequences.take(held),
+            1,
+            rows.composition[held],
+        )[:, 0]
+    return logits
+
+
+def _blend(columns: Doubles, targets: Doubles, loss: Loss) -> Doubles:
+    """Regression on the members' logits and a constant.
 
     A weak prior draws the members' weights to a half, which keeps them finite when the classes
     separate. They stay positive, so a member that does worse than chance is not turned over.
     """
     prior = np.array([0.5, 0.5, 0.0])
 
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+    def penalised(weights: Doubles) -> tuple[float, Doubles]:
         logits, excess = columns @ weights, weights - prior
-        value = (np.logaddexp(0, logits) - labels * logits).sum() + excess @ excess / 2
-        return value, (expit(logits) - labels) @ columns + excess
+        value = loss.value(logits, targets).sum() + excess @ excess / 2
+        return value, (loss.mean(logits) - targets) @ columns + excess
 
     bounds = [(0.05, None), (0.05, None), (None, None)]
-    return minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return minimize(penalised, prior, jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -1,12 +1,14 @@
-"""Logistic regression with a sum of kernels, none of which is ever held as a matrix."""
+"""Logistic or linear regression with a sum of kernels, none of which is ever held as a matrix."""
 
 from collections.abc import Sequence
 from copy import copy
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+
+from cistrix.binding.ensemble.losses import Loss
+from cistrix.core.threads import map_threads
 
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
@@ -16,6 +18,7 @@ _TOLERANCE = 3e-3  # Stop when the recent steps gain less than this share of all
 _RECENT_STEPS = 3
 _MOST_STEPS = 200
 _NEWTON_STEPS = 40
+_BLOCK_ROWS = 2048
 
 
 class Kernel(Protocol):
@@ -31,6 +34,7 @@ class FeatureKernel:
         self.mean = features.mean(axis=0, dtype=float).astype(np.float32)
         features -= self.mean
         self.features = features
+        self._blocks = [slice(at, at + _BLOCK_ROWS) for at in range(0, len(features), _BLOCK_ROWS)]
         self._variance = variance
         self._squares = np.einsum("ij,ij->j", features, features) / len(features)
         self._gain = self._scaled(np.ones_like(self.mean))
@@ -47,59 +51,87 @@ class FeatureKernel:
 
     def weights(self, dual: Floats) -> Floats:
         """The weight of each centred feature."""
-        return dual @ self.features * self._gain
+        sums = map_threads(lambda rows: dual[rows] @ self.features[rows], self._blocks)
+        return np.sum(sums, axis=0) * self._gain
 
     def times(self, dual: Floats) -> Floats:
-        return self.features @ self.weights(dual)
+        weights = self.weights(dual)
+        return np.concatenate(map_threads(lambda rows: self.features[rows] @ weights, self._blocks))
 
     def _scaled(self, shares: Floats) -> Floats:
         return shares * np.float32(self._variance / max(shares @ self._squares, 1.0))
 
 
-def fit_dual(
-    kernels: Sequence[Kernel], labels: NDArray[np.bool_], used: NDArray[np.bool_]
-) -> tuple[Floats, float, Doubles]:
-    """Fit to the `used` rows; return the dual weights, the intercept and every row's log-odds.
+class DualFit(NamedTuple):
+    """One dual weight and one logit for each row, whether or not it was used."""
 
-    Minimises the log loss plus half the squared norm of the function, by conjugate gradients
+    dual: Floats
+    intercept: float
+    logits: Doubles
+
+
+def fit_dual(
+    kernels: Sequence[Kernel],
+    loss: Loss,
+    targets: Doubles,
+    used: NDArray[np.bool_],
+    start: Floats | None = None,
+) -> DualFit:
+    """Fit to the `used` rows, with a first step towards the dual weights `start` of a like fit.
+
+    Minimises the loss plus half the squared norm of the function, by conjugate gradients
     (Polak-Ribiere) in the kernels' own geometry. A step costs one product with each kernel.
     """
-    prior = float(np.log(labels[used].sum() / (~labels[used]).sum()))
-    logits = np.full(len(labels), prior)
-    dual, direction, change, last = np.zeros((4, len(labels)))
-    last_norm, gains = np.inf, []
-    for _ in range(_MOST_STEPS):
-        gradient = (expit(logits) - labels) * used + dual
-        single = gradient.astype(np.float32)
-        image = np.full(len(labels), _INTERCEPT_VARIANCE * gradient.sum())
+
+    def times(vector: Doubles | Floats) -> Doubles:
+        single = vector.astype(np.float32)
+        image = np.full(len(targets), _INTERCEPT_VARIANCE * vector.sum(dtype=float))
         for kernel in kernels:
             image += kernel.times(single)
-        momentum = max(0.0, (gradient - last) @ image / last_norm)
-        last, last_norm = gradient, gradient @ image
+        return image
+
+    def advance(direction: Doubles | Floats, change: Doubles) -> float:
+        """Go to the minimum along a direction, whose image is `change`; return twice the gain."""
+        slope, penalty = residuals() @ change, (float(dual @ change), float(direction @ change))
+        step = _line_minimum(loss, logits[used], change[used], targets[used], *penalty)
+        dual[:], logits[:] = dual + step * direction, logits + step * change
+        return float(-step * slope)
+
+    def residuals() -> Doubles:
+        return (loss.mean(logits) - targets) * used + dual
+
+    prior = loss.null(targets[used])
+    logits = np.full(len(targets), prior)
+    dual, direction, change, last = np.zeros((4, len(targets)))
+    last_norm, gains = np.inf, []
+    if start is not None and start @ (image := times(start)) > 0:
+        gains.append(advance(start, image))
+    for _ in range(_MOST_STEPS):
+        gradient = residuals()
+        image = times(gradient)
+        momentum = max(0.0, float((gradient - last) @ image) / last_norm)
+        last, last_norm = gradient, float(gradient @ image)
         direction, change = momentum * direction - gradient, momentum * change - image
         if not (last_norm > 0 and direction @ change > 0):
             break
-        penalty = dual @ change, direction @ change
-        step = _line_minimum(logits[used], change[used], labels[used], *penalty)
-        dual, logits = dual + step * direction, logits + step * change
-        gains.append(-step * (gradient @ change))
+        gains.append(advance(direction, change))
         if sum(gains[-_RECENT_STEPS:]) < _TOLERANCE * sum(gains):
             break
-    return dual.astype(np.float32), prior + _INTERCEPT_VARIANCE * dual.sum(), logits
+    return DualFit(dual.astype(np.float32), prior + _INTERCEPT_VARIANCE * dual.sum(), logits)
 
 
 def _line_minimum(
-    logits: Doubles, change: Doubles, labels: NDArray[np.bool_], linear: float, quadratic: float
+    loss: Loss, logits: Doubles, change: Doubles, targets: Doubles, linear: float, quadratic: float
 ) -> float:
-    """The step that minimises the log loss plus ``linear * step + quadratic * step**2 / 2``.
+    """The step that minimises the loss plus ``linear * step + quadratic * step**2 / 2``.
 
     Newton's method, held within a bracket: a long tandem repeat makes it overshoot otherwise.
     """
     step, low, high = 0.0, -np.inf, np.inf
     for _ in range(_NEWTON_STEPS):
-        bound = expit(logits + step * change)
-        slope = (bound - labels) @ change + linear + step * quadratic
-        move = -slope / ((bound * (1 - bound)) @ change**2 + quadratic)
+        means = loss.mean(logits + step * change)
+        slope = (means - targets) @ change + linear + step * quadratic
+        move = float(-slope / (loss.curvature(means) @ change**2 + quadratic))
         if abs(move) <= _TOLERANCE * abs(step):
             return step + move
         low, high = (step, high) if slope < 0 else (low, step)

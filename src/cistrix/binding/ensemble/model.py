@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks
-from cistrix.binding.ensemble.network import THIRDS, PooledNetwork
+from cistrix.binding.ensemble.layers import THIRDS
+from cistrix.binding.ensemble.network import PooledNetwork
+from cistrix.binding.ensemble.placement import SYMMETRIC, Placement
 from cistrix.binding.ensemble.words import word_scores
 from cistrix.binding.scorer import Origins
 from cistrix.core.threads import serial_blas
@@ -20,7 +22,7 @@ Floats = NDArray[np.float32]
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """A calibrated log-odds that is a sum of terms, each the same on both strands."""
+    """A sum of terms, calibrated as the log-odds of binding or as a measured quantity."""
 
     intercept: float
     tables: tuple[Floats, ...]
@@ -32,13 +34,16 @@ class Ensemble:
     networks: tuple[PooledNetwork, ...]
     network_weight: float
     """Of each network's output."""
+    strand_tables: tuple[Floats, ...] = ()
+    """Values of the words on the given strand alone."""
+    placement: Placement = SYMMETRIC
 
     @property
     def min_length(self) -> int:
         return THIRDS
 
     def logits(self, sequences: Sequences, device: str = "cpu", origins: Origins = None) -> Floats:
-        """The log-odds of binding. They are table look-ups, made on the CPU for any `device`."""
+        """The sums of the terms. They are table look-ups, made on the CPU for any `device`."""
         with serial_blas():
             return by_blocks(self._logits, sequences, 1, *([] if origins is None else [origins]))[
                 :, 0
@@ -55,7 +60,7 @@ class Ensemble:
         return np.concatenate([np.pad(bank, ((0, 0), (m, m), (0, 0))) for bank, m in pairs])
 
     def filter_effects(self, sequences: Sequences) -> Floats:
-        """Each logit minus its value with one filter's output zeroed, shape (n, filters)."""
+        """Each filter's output times the logit's gradient in it, shape (n, filters)."""
         with serial_blas():
             return by_blocks(self._effects, sequences, len(self.filters()))
 
@@ -63,11 +68,14 @@ class Ensemble:
         header = {
             "intercept": self.intercept,
             "tables": len(self.tables),
+            "strand_tables": len(self.strand_tables),
+            "placement": self.placement._asdict(),
             "networks": len(self.networks),
             "network_weight": self.network_weight,
         }
         parts: dict[str, Mapping[str, NDArray[Any]]] = {
             "words": {str(i): table for i, table in enumerate(self.tables)},
+            "strand_words": {str(i): table for i, table in enumerate(self.strand_tables)},
             "motifs": _arrays(self.motifs),
             "composition": _arrays(self.composition),
             "weights": {"motifs": self.motif_weights, "waves": self.fourier_weights},
@@ -80,6 +88,7 @@ class Ensemble:
         def part(prefix: str) -> dict[str, NDArray[Any]]:
             return {k.removeprefix(prefix): a for k, a in arrays.items() if k.startswith(prefix)}
 
+        header = {"strand_tables": 0, "placement": SYMMETRIC._asdict(), **header}  # From format 3.
         return cls(
             intercept=header["intercept"],
             tables=tuple(arrays[f"words.{i}"] for i in range(header["tables"])),
@@ -89,6 +98,10 @@ class Ensemble:
             fourier_weights=arrays["weights.waves"],
             networks=tuple(PooledNetwork(part(f"network{i}.")) for i in range(header["networks"])),
             network_weight=header["network_weight"],
+            strand_tables=tuple(
+                arrays[f"strand_words.{i}"] for i in range(header["strand_tables"])
+            ),
+            placement=Placement(**header["placement"]),
         )
 
     def _logits(
@@ -99,6 +112,8 @@ class Ensemble:
         total += self.composition.fourier_features(standard) @ self.fourier_weights
         for table in self.tables:
             total += word_scores(table, sequences, mutants)
+        for table in self.strand_tables:
+            total += word_scores(table, sequences, mutants, both=False)
         for network in self.networks:
             total += self.network_weight * network.logits(sequences, standard, origins, mutants)
         return total[:, None]

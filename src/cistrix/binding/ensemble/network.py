@@ -1,46 +1,39 @@
-"""A strand-symmetric network over the best hits of learned filters in each third of a sequence.
+"""A network over the best hits of learned filters in a fixed number of parts of a sequence."""
 
-The layers are written once, with the operations that NumPy and torch share: training passes
-tensors, and scoring passes arrays and so never imports torch.
-"""
-
-from collections.abc import Mapping
 from dataclasses import dataclass
-from types import ModuleType
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cistrix.binding.ensemble.layers import Floats, Pass, Weights
 from cistrix.binding.scorer import Origins
 from cistrix.dna.sequences import N, Sequences
 from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.rescan import Rescanner
-from cistrix.motifs.sites import strand_bank
 
-Floats = NDArray[np.float32]
-Weights = Mapping[str, Any]
-
-THIRDS = 3
-_INPUT_SCALE = 0.3  # Brings sums of six hits, and standard scores, to the size of one hit.
+_PARTS_AT_ONCE = 4096  # Of all rows. Their layers then stay in the cache.
 
 
 @dataclass(frozen=True, eq=False)
-class Thirds:
-    """Sequences padded with N, and ``(n, 3)`` spans that centre a filter on each third's bases."""
+class Parts:
+    """Sequences padded with N, and ``(n, parts)`` spans that centre a filter on a part's bases.
+
+    The number of parts is odd, so that they are the same from either end.
+    """
 
     codes: NDArray[np.uint8]
     starts: NDArray[np.int64]
     stops: NDArray[np.int64]
 
     @classmethod
-    def of(cls, sequences: Sequences, width: int) -> Self:
-        half, lengths = width // 2, sequences.lengths
+    def of(cls, sequences: Sequences, parts: int, width: int) -> Self:
+        half, lengths = width // 2, sequences.lengths[:, None]
         ends = np.column_stack([sequences.starts, sequences.stops])
         codes = np.insert(sequences.codes, np.repeat(ends, half), N)
         first = sequences.starts + 2 * half * np.arange(len(sequences))
-        flank = lengths // THIRDS
-        edges = np.stack([first, first + flank, first + lengths - flank, first + lengths], axis=1)
+        left = lengths * np.arange(parts // 2 + 1) // parts
+        edges = first[:, None] + np.hstack([left, lengths - left[:, ::-1]])
         return cls(codes, edges[:, :-1].copy(), edges[:, 1:] + 2 * half)
 
     @property
@@ -49,30 +42,23 @@ class Thirds:
         return np.append(self.starts[:, 0], len(self.codes))
 
 
-def pool(xp: ModuleType, weights: Weights, hits: Any) -> Any:
-    """From best hits ``(n, 3, filters, 2)``, each filter's highest and summed output."""
-    active = (hits + weights["bias"][:, None]).clip(min=0)
-    plus, minus = active[..., 0], active[..., 1]
-    both = plus + minus
-    summed = both[:, 1] * weights["centre"] + (both[:, 0] + both[:, 2]) * weights["flanks"]
-    return xp.concatenate([xp.amax(xp.maximum(plus, minus), 1), summed * _INPUT_SCALE], axis=1)
-
-
-def head(xp: ModuleType, weights: Weights, pooled: Any, composition: Any) -> Any:
-    """Log-odds from one hidden layer and a linear path beside it."""
-    inputs = xp.concatenate([pooled, composition * _INPUT_SCALE], axis=1)
-    hidden = (inputs @ weights["hidden"] + weights["hidden_bias"]).clip(min=0)
-    return hidden @ weights["output"] + inputs @ weights["linear"] + weights["output_bias"]
+def both_strands(filters: Floats) -> Floats:
+    """The bank of all ``(F, width, 4)`` filters, then of their other strands. N scores zero."""
+    bank = np.zeros((2 * len(filters), filters.shape[1], N + 1), np.float32)
+    bank[: len(filters), :, :N], bank[len(filters) :, :, :N] = filters, filters[:, ::-1, ::-1]
+    return bank
 
 
 class PooledNetwork:
-    """Trained weights by name. `filters` is ``(filters, width, 4)``, and the width is odd."""
+    """Trained weights by name, as `layers` lists them. The filters' width is odd."""
 
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
+    def __init__(self, weights: Weights) -> None:
         self.weights = dict(weights)
-        bank, _ = strand_bank(list(weights["filters"]))
-        bank[:, :, N] = 0
-        self._scanner = Rescanner(bank)
+        if "flanks" in weights:  # Formats 1 and 2 have three parts, and no weights of strands.
+            flanks, centre = self.weights.pop("flanks"), self.weights.pop("centre")
+            self.weights["places"] = np.stack([flanks, centre, flanks])
+            self.weights["strands"] = np.ones((2, len(centre)), np.float32)
+        self._scanner = Rescanner(both_strands(weights["filters"]))
 
     def logits(
         self,
@@ -81,21 +67,24 @@ class PooledNetwork:
         origins: Origins = None,
         mutants: Mutants | None = None,
     ) -> Floats:
-        return head(np, self.weights, self._pooled(sequences, origins, mutants), composition)
+        hits = self._hits(sequences, origins, mutants)
+        logits, step = np.empty(len(hits), np.float32), _PARTS_AT_ONCE // hits.shape[1]
+        for rows in (slice(low, low + step) for low in range(0, len(hits), step)):
+            logits[rows] = Pass(self.weights, hits[rows], composition[rows]).logits
+        return logits
 
     def effects(self, sequences: Sequences, composition: Floats) -> Floats:
-        """Each logit minus its value without one filter, shape (n, filters)."""
-        pooled, filters = self._pooled(sequences), len(self.weights["filters"])
-        others = np.tile(1 - np.eye(filters, dtype=np.float32), 2)
-        without = [head(np, self.weights, pooled * kept, composition) for kept in others]
-        return head(np, self.weights, pooled, composition)[:, None] - np.stack(without, axis=1)
+        """Each filter's outputs times the logit's gradient in them, shape (n, filters)."""
+        hits = self._hits(sequences)
+        _, of_hits = Pass(self.weights, hits, composition).gradients(np.ones(len(hits), np.float32))
+        return np.einsum("npsf,npsf->nf", of_hits, np.maximum(hits + self.weights["bias"], 0))
 
-    def _pooled(
+    def _hits(
         self, sequences: Sequences, origins: Origins = None, mutants: Mutants | None = None
     ) -> Floats:
-        width = self.weights["filters"].shape[1]
-        thirds = Thirds.of(sequences, width)
-        edges = np.column_stack([thirds.starts - thirds.starts[:, :1], sequences.lengths])
+        (filters, width, _), count = self.weights["filters"].shape, len(self.weights["places"])
+        parts = Parts.of(sequences, count, width)
+        edges = np.column_stack([parts.starts - parts.starts[:, :1], sequences.lengths])
         mutants = mutants and mutants._replace(at=mutants.at + width // 2)
-        hits = self._scanner.best_scores(thirds.codes, thirds.offsets, origins, edges, mutants)
-        return pool(np, self.weights, hits.reshape(len(hits), THIRDS, -1, 2))
+        hits = self._scanner.best_scores(parts.codes, parts.offsets, origins, edges, mutants)
+        return hits.reshape(len(hits), count, 2, filters)

@@ -9,10 +9,14 @@ sequences, and the last table is the trained model.
 from collections.abc import Mapping
 from functools import cache, reduce
 from math import comb
+from operator import iadd
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from cistrix.binding.ensemble.features import reverse_complements
+from cistrix.core.threads import map_threads
+from cistrix.dna.batches import batch_slices
 from cistrix.dna.sequences import Sequences
 from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.word_table import add_words, equal_word_pairs, read_words
@@ -20,14 +24,18 @@ from cistrix.kernels.word_table import add_words, equal_word_pairs, read_words
 Floats = NDArray[np.float32]
 
 _BELL_REACH = 2  # Standard deviations on either side of the centre that get slots.
+_BUMPS = 8
+_BLOCK_BASES, _MOST_BLOCKS = 2**19, 16  # A block is a thread's task, with a table of its own.
 _NORM_LENGTH = 8
 _RADIX_BITS = 5  # Hadamard factors of 32 x 32 are the fastest matrix products.
 
 
-def word_scores(table: Floats, sequences: Sequences, mutants: Mutants | None = None) -> Floats:
-    """Each sequence's, and then each mutant's, share of the log-odds under a trained table."""
+def word_scores(
+    table: Floats, sequences: Sequences, mutants: Mutants | None = None, both: bool = True
+) -> Floats:
+    """Each sequence's, and then each mutant's, share of the logit under a trained table."""
     length = table.shape[1].bit_length() // 2
-    sums = read_words(sequences.codes, sequences.offsets, length, table, mutants)
+    sums = read_words(sequences.codes, sequences.offsets, length, table, mutants, both)
     return sums * _scale(sequences, len(table), mutants)
 
 
@@ -36,19 +44,34 @@ class WordKernel:
 
     `variances` maps each k to that kernel's value for a random sequence with itself.
 
-    With a `spread`, two words count only at the same distance from the centres of their
-    sequences, weighted by a bell of that standard deviation.
+    With `slots`, two words count only at the same distance from the centres of their sequences,
+    with the weight of that slot.
     """
 
+    both = True
+    """Whether its table is read on both strands."""
+
     def __init__(
-        self, sequences: Sequences, length: int, variances: Mapping[int, float], spread: float = 0
+        self,
+        sequences: Sequences,
+        length: int,
+        variances: Mapping[int, float],
+        slots: ArrayLike = (1,),
     ) -> None:
-        self._sequences, self._length = sequences, length
-        reach = round(_BELL_REACH * spread)
-        bell = np.exp(-((np.arange(-reach, reach + 1) / (spread or 1)) ** 2))
         spectrum = sum(share * _spectrum(length, bases) for bases, share in variances.items())
-        self._gain = np.outer(bell / bell.sum(), spectrum).astype(np.float32)
-        self._scale = _scale(sequences, len(bell))
+        self._length, self._gain = (
+            length,
+            np.outer(np.asarray(slots), np.asarray(spectrum)).astype(np.float32),
+        )
+        bases, cells = len(sequences.codes), self._gain.size
+        # Where words far outnumber cells, it is faster to mirror the table than the words.
+        self._mirrors = self.both and len(self._gain) == 1 and bases > 3 * cells
+        block = max(_BLOCK_BASES, cells, bases // _MOST_BLOCKS)
+        self._blocks = [
+            (rows, sequences.view(rows))
+            for rows in batch_slices(sequences.lengths, block, len(sequences))
+        ]
+        self._scale = _scale(sequences, len(self._gain))
         self._words = self._read(np.ones_like(self._gain))
 
     def times(self, dual: Floats) -> Floats:
@@ -62,8 +85,15 @@ class WordKernel:
         return table - self._per_word(self._read(table))
 
     def _read(self, table: Floats) -> Floats:
-        sums = read_words(self._sequences.codes, self._sequences.offsets, self._length, table)
-        return sums * self._scale
+        def read(block: tuple[slice, Sequences]) -> Floats:
+            codes, offsets = block[1].codes, block[1].offsets
+            return read_words(codes, offsets, self._length, table, None, self._reads_both)
+
+        return np.concatenate(map_threads(read, self._blocks)) * self._scale * (1 + self._mirrors)
+
+    @property
+    def _reads_both(self) -> bool:
+        return self.both and not self._mirrors
 
     def _per_word(self, scores: Floats) -> np.float32:
         """The mean value of a training word. Taking it off makes length alone worth nothing."""
@@ -71,11 +101,61 @@ class WordKernel:
 
     def _uncentred_table(self, dual: Floats) -> Floats:
         amounts = (dual - self._per_word(dual * self._words)) * self._scale
-        table = np.zeros_like(self._gain)
-        add_words(self._sequences.codes, self._sequences.offsets, self._length, amounts, table)
-        table = _walsh_hadamard(table)
-        table *= self._gain
-        return _walsh_hadamard(table)
+
+        def counted(block: tuple[slice, Sequences]) -> Floats:
+            (rows, part), table = block, np.zeros_like(self._gain)
+            add_words(
+                part.codes, part.offsets, self._length, amounts[rows], table, self._reads_both
+            )
+            return table
+
+        table = reduce(iadd, map_threads(counted, self._blocks))
+        if self._mirrors:
+            table += _other_strand(table)
+        return self._smoothed(table)
+
+    def _smoothed(self, counts: Floats) -> Floats:
+        spectrum = _walsh_hadamard(counts)
+        spectrum *= self._gain
+        return _walsh_hadamard(spectrum)
+
+
+def bell(spread: float) -> NDArray[np.float64]:
+    """The weights of slots around the centre, with this standard deviation and a sum of one."""
+    reach = round(_BELL_REACH * spread)
+    heights = np.exp(-((np.arange(-reach, reach + 1) / spread) ** 2))
+    return heights / heights.sum()
+
+
+class StrandKernel(WordKernel):
+    """Only what sets a word apart from its reverse complement."""
+
+    both = False
+
+    def _smoothed(self, counts: Floats) -> Floats:
+        return super()._smoothed(counts - _other_strand(counts))
+
+
+class PositionKernel(WordKernel):
+    """Only what sets a word apart from itself elsewhere, as smooth bumps along the sequence."""
+
+    def __init__(
+        self, sequences: Sequences, length: int, variances: Mapping[int, float], both: bool
+    ) -> None:
+        self.both, slots = both, int(np.median(sequences.lengths)) | 1
+        distances = np.linspace(0, _BUMPS, slots)[:, None] - np.arange(_BUMPS + 1)
+        bumps = np.exp(-(distances**2))
+        bumps -= bumps.mean(axis=0)
+        self._bumps = (bumps / max(np.linalg.norm(bumps), 1)).astype(np.float32)
+        super().__init__(sequences, length, variances, np.ones(slots))
+
+    def _smoothed(self, counts: Floats) -> Floats:
+        return super()._smoothed(self._bumps @ (self._bumps.T @ counts))
+
+
+def _other_strand(table: Floats) -> Floats:
+    """The table with each word's value at its reverse complement."""
+    return table.take(reverse_complements(table.shape[1].bit_length() // 2), axis=1, mode="clip")
 
 
 def _scale(sequences: Sequences, slots: int, mutants: Mutants | None = None) -> Floats | np.float32:

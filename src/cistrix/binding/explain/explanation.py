@@ -25,7 +25,7 @@ class NamedFilter(NamedTuple):
 
     Attributes:
         motif: Its strongest sites in the training rows.
-        effect: The log-odds that one standard deviation of its output adds.
+        effect: The log-odds, or the quantity, that one standard deviation of its output adds.
         family: The ID of the strongest filter that picks the same sites.
         match: Its best match among known motifs, if it has one.
         family_name: The family of that known motif.

@@ -1,4 +1,4 @@
-"""In-silico mutagenesis: how every single substitution changes a sequence's log-odds."""
+"""In-silico mutagenesis: how every single substitution changes a sequence's logit."""
 
 from dataclasses import dataclass
 
@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.model import BindingModel, is_blank, pad
+from cistrix.binding.scale import OutputScale
 from cistrix.binding.substitutions import substitution_logits
 from cistrix.core.ledger import count
 from cistrix.core.progress import track
 from cistrix.core.runtime import Runtime
 from cistrix.dna.batches import batch_slices
 from cistrix.dna.sequences import N, Sequences
-from cistrix.stats.logistic import probability
 
 _SUBSTITUTIONS = ~np.eye(5, 4, dtype=bool)
 _BASES_A_STEP = 40_000
@@ -24,18 +24,26 @@ class Mutagenesis:
     """Arrays over ``n`` sequences, with NaN after the end of the shorter ones."""
 
     sequences: Sequences
-    probability: NDArray[np.float64]
+    prediction: NDArray[np.float64]
+    """The probability of binding, or the predicted quantity."""
     effects: NDArray[np.float32]
-    """``(n, longest, 4)``: the change in log-odds on putting A, C, G or T at a position."""
+    """``(n, longest, 4)``: the change on putting A, C, G or T at a position."""
+    scale: OutputScale
+    """That of the effects: log-odds, or the quantity's own."""
+
+    @property
+    def probability(self) -> NDArray[np.float64]:
+        """`prediction`, by its name for a model of binding."""
+        return self.prediction
 
     @property
     def importance(self) -> NDArray[np.float32]:
-        """``(n, longest)``: the mean loss of log-odds when a base is replaced; 0 at an N."""
+        """``(n, longest)``: the mean loss when a base is replaced; 0 at an N."""
         return base_importance(self.effects, self.sequences.matrix())
 
 
 def base_importance(effects: NDArray[np.float32], codes: NDArray[np.uint8]) -> NDArray[np.float32]:
-    """The mean loss of log-odds over each base's three substitutions; 0 at an N."""
+    """The mean loss over each base's three substitutions; 0 at an N."""
     return effects.sum(axis=-1) / np.float32(-3) * (codes != N)
 
 
@@ -51,8 +59,8 @@ def mutagenesis(
         changes = _effects(model, part, np.ones(len(part.codes), bool))
         for row, start, stop in zip(effects[rows], part.starts, part.stops, strict=True):
             row[: stop - start] = changes[start:stop]
-    bound = np.where(is_blank(sequences), np.nan, probability(logits))
-    return Mutagenesis(sequences, bound, effects)
+    prediction = np.where(is_blank(sequences), np.nan, model.scale.predictions(logits))
+    return Mutagenesis(sequences, prediction, effects, model.scale)
 
 
 def effects_at(

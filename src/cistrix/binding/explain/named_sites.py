@@ -16,7 +16,7 @@ _VAGUE_BITS = 0.3
 _LEAST_COSINE = 0.65
 """Between the letters of a motif's logo and those of the importance under it."""
 _LEAST_IMPORTANCE, _LEAST_SHARE = 0.5, 0.15
-"""A site's bases must add up to these log-odds, and its fit to this share of the best site's."""
+"""A site's bases must add up to this many units, and its fit to this share of the best site's."""
 _STANDING = 0.02
 """The share of a fit that each sign of a well-studied factor is worth."""
 

@@ -14,4 +14,4 @@ class ExplainOptions(Options):
     database: str = DEFAULT_DATABASE
     """Known motifs: a motif file, jaspar, jaspar:fungi and so on; auto takes the model's own."""
     logos: Annotated[int, Range(0, 1000)] = 20
-    """Draw this many sequences in the report, those most likely to be bound."""
+    """Draw this many sequences in the report, those with the highest predictions."""

@@ -13,4 +13,4 @@ class TrackOptions(Options):
     step: Annotated[int, Range(1)] = 25
     """The width of a bin. Each is scored in the model's window around its middle."""
     importance: bool = False
-    """Give each base the log-odds lost when it is replaced. Slow: meant for peaks or a locus."""
+    """Give each base the log-odds or quantity lost when it is replaced. Slow: for peaks or loci."""

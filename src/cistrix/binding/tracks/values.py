@@ -1,4 +1,4 @@
-"""The values of a track: each bin's probability, or each base's importance."""
+"""The values of a track: each bin's prediction, or each base's importance."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,6 @@ from cistrix.dna.batches import BATCH_BASES
 from cistrix.dna.intervals import Intervals
 from cistrix.dna.sequences import N, Sequences, encode
 from cistrix.dna.tracks import TrackPart
-from cistrix.stats.logistic import probability
 
 
 def track_values(
@@ -45,7 +44,8 @@ def track_values(
             at = places[known][own]
             yield TrackPart(Intervals(batch.chrom.repeat(own.sum(axis=1)), at, at + 1), values)
         else:
-            yield TrackPart(batch, probability(model.logits(windows, runtime, spans.start)))
+            logits = model.logits(windows, runtime, spans.start)
+            yield TrackPart(batch, model.scale.predictions(logits))
     if blank == len(bins):
         raise InputError("no known base of the genome is in the regions", path=genome.path)
     count(blank, "bins left out: they have no known base")

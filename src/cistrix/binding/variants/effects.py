@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from cistrix.binding.scale import OutputScale
 from cistrix.binding.variants.alleles import AlleleCheck, Edit, Haplotypes
 from cistrix.binding.variants.largest import SHOWN, ScoredVariant
 from cistrix.binding.variants.motif_changes import MOST_FAMILIES, MotifChanges, SiteChange
@@ -14,7 +15,6 @@ from cistrix.binding.variants.scoring import EditScorer, EditScores
 from cistrix.core.progress import track
 from cistrix.dna.genome import Genome
 from cistrix.dna.variants import Variants
-from cistrix.stats.logistic import probability
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -77,7 +77,8 @@ class EffectTables:
             scored = _name_columns(sites, swapped) | _site_columns(sites, swapped, edits)
         for prefix, scorer in self.scorers.items():
             scores = scorer.score(edits)
-            columns = _model_columns(scores, swapped) | _site_columns(scores.sites, swapped, edits)
+            columns = _model_columns(scores, swapped, scorer.model.scale)
+            columns |= _site_columns(scores.sites, swapped, edits)
             scored |= {prefix + name: cells for name, cells in columns.items()}
             self._keep_largest(prefix, batch, by_row, swapped, scores)
         given = {name: getattr(batch, name) for name in ("chrom", "pos", "id", "ref", "alt")}
@@ -112,16 +113,18 @@ def _changes(scores: EditScores, swapped: NDArray[np.bool_]) -> NDArray[np.float
     return np.where(swapped, scores.own - scores.other, scores.other - scores.own)
 
 
-def _model_columns(scores: EditScores, swapped: NDArray[np.bool_]) -> dict[str, Any]:
-    own, other = probability(scores.own), probability(scores.other)
+def _model_columns(
+    scores: EditScores, swapped: NDArray[np.bool_], scale: OutputScale
+) -> dict[str, Any]:
+    own, other = scale.predictions(scores.own), scale.predictions(scores.other)
     return {
-        "genome_probability": own,
-        "other_probability": other,
-        "log_odds_change": _changes(scores, swapped),
+        f"genome_{scale.column}": own,
+        f"other_{scale.column}": other,
+        scale.change_column: _changes(scores, swapped),
         "percentile": scores.percentile,
         **_name_columns(scores.sites, swapped),
-        "ref_probability": np.where(swapped, other, own),
-        "alt_probability": np.where(swapped, own, other),
+        f"ref_{scale.column}": np.where(swapped, other, own),
+        f"alt_{scale.column}": np.where(swapped, own, other),
     }
 
 

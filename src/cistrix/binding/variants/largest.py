@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.explain.mutagenesis import base_importance
+from cistrix.binding.scale import OutputScale
 from cistrix.binding.variants.alleles import Edit
 from cistrix.binding.variants.motif_changes import SiteChange
 from cistrix.binding.variants.scoring import EditScorer
@@ -16,7 +17,7 @@ _SHOWN_REACH = 30
 
 @dataclass(frozen=True)
 class ScoredVariant:
-    """A row of the table. `change` is ALT's log-odds minus REF's."""
+    """A row of the table. `change` is ALT's logit minus REF's."""
 
     id: str
     place: str
@@ -39,6 +40,7 @@ class DrawnVariant:
     starts: NDArray[np.int64]
     """Of the alleles, among those bases."""
     stops: NDArray[np.int64]
+    scale: OutputScale
 
 
 def drawn_variants(scorer: EditScorer, variants: list[ScoredVariant]) -> list[DrawnVariant]:
@@ -48,4 +50,4 @@ def drawn_variants(scorer: EditScorer, variants: list[ScoredVariant]) -> list[Dr
     around = scorer.surroundings([variant.edit for variant in variants], _SHOWN_REACH)
     importance = base_importance(around.effects, around.codes)
     parts = variants, around.codes, importance, around.starts, around.stops
-    return [DrawnVariant(*each) for each in zip(*parts, strict=True)]
+    return [DrawnVariant(*each, scorer.model.scale) for each in zip(*parts, strict=True)]

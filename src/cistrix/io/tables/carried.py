@@ -4,8 +4,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cistrix.io.tables.layouts import Reading, says_nothing
+import numpy as np
+from numpy.typing import NDArray
+
+from cistrix.io.tables.cells import MISSING, numbers
+from cistrix.io.tables.layouts import Reading, column_index, says_nothing
 from cistrix.io.tables.table import Table, join_tables
+from cistrix.io.text import excerpt
 
 _READ = ("name", "gene", "sequence", "label", "chrom", "start", "end")
 
@@ -24,6 +29,18 @@ class InputCells:
     def take(self, rows: Sequence[int]) -> "InputCells":
         """Some rows, in their order."""
         return replace(self, table=self.table.take(rows))
+
+    def quantity(self, column: str) -> tuple[str, NDArray[np.float64]]:
+        """The column that --target names: what to call it, and its values; NaN where missing."""
+        table = replace(self.table, header=self.reading.headings(self.table))
+        index = column_index(table, column, "--target")
+        values, cells = numbers(self.table, index), self.table.column(index)
+        for row in np.flatnonzero(np.isnan(values)).tolist():
+            if cells[row].lower() not in MISSING:
+                cause = f"{excerpt(cells[row])} is not a number"
+                raise table.error(row, cause, "--target takes a column of measured values.")
+        numbered = column.isdecimal() and says_nothing(self.table, index)
+        return column if numbered else (table.header or [])[index], values
 
     def everything(self, taken: Collection[str] = ()) -> dict[str, Any]:
         """Every column as text, under a heading that differs from the others and from `taken`."""

@@ -14,7 +14,7 @@ from cistrix.io.text import excerpt
 Roles = Mapping[str, int]
 """The index of the column that has each role."""
 
-_SAMPLE = 200
+_SAMPLE, _HEADINGS_SHOWN = 200, 12
 _BASE = "base"
 _NO_COLUMN = "none"
 _NO_HEADING = re.compile(r"((v|x|col|column|unnamed|field)\d+)?")  # As R and pandas have it.
@@ -148,7 +148,7 @@ def choose_layout(
             f"--columns has no role {excerpt(unknown[0])}",
             remedy=f"The roles are {', '.join(known)}; {_BASE}=1 counts from 1.",
         )
-    stated = {role: _index(table, name) for role, name in given.items() if name != _NO_COLUMN}
+    stated = {role: column_index(table, name) for role, name in given.items() if name != _NO_COLUMN}
     whole = [layout for layout in layouts if set(layout.needs) <= stated.keys()]
     if whole:
         layout = replace(whole[-1], name="the columns given")
@@ -237,7 +237,7 @@ def _first_row(table: Table, reading: Reading) -> str:
     return f"{reading.layout.name} ({', '.join(cells)})"
 
 
-def _index(table: Table, column: str) -> int:
+def column_index(table: Table, column: str, option: str = "--columns") -> int:
     """The index of a column that is given by its number, from 1, or by its heading."""
     width = len(table.columns)
     if re.fullmatch("[0-9]{1,9}", column) and 1 <= int(column) <= width:
@@ -246,8 +246,9 @@ def _index(table: Table, column: str) -> int:
         headings = [spell(name) for name in table.header or []]
         if headings.count(spell(column)) == 1:
             return headings.index(spell(column))
+    listed = ", ".join(map(excerpt, (table.header or [])[:_HEADINGS_SHOWN]))
     raise InputError(
-        f"--columns names {excerpt(column)}, which is not one of the table's columns",
+        f"{option} names {excerpt(column)}, which is not one of the table's columns",
         path=table.path,
-        remedy=f"Give a heading, or a number from 1 to {width}.",
+        remedy=f"Give a heading{f' ({listed})' if listed else ''}, or a number from 1 to {width}.",
     )

@@ -12,7 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from cistrix.core.ledger import notice
 from cistrix.learn.device import resolve_device, torch_scope
-from cistrix.learn.loop import Schedule, train_network
+from cistrix.learn.loop import train_network
+from cistrix.learn.schedule import Schedule
 from cistrix.pairs.cnn.networks import PairNetwork
 from cistrix.pairs.data.pairs import Pairs
 from cistrix.pairs.data.splits import validation_fold

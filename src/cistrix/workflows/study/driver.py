@@ -85,7 +85,9 @@ def study(
         ran = store.complete([task.after for task in tasks if task.after], runner, "Encoders")
         ran += store.complete(tasks, runner, "Tasks")
     results, failures = _tables(plan, store)
-    result = StudyResult(results, paired_differences(results, plan.baselines), failures, ran)
+    result = StudyResult(
+        results, paired_differences(results, plan.baselines, plan.metric), failures, ran
+    )
     with folder_job("study", arguments) as job:
         assert job.folder is not None
         for file in (path, *store.checksums):
@@ -182,7 +184,9 @@ def _tables(plan: Plan, store: _Store) -> tuple[pd.DataFrame, pd.DataFrame]:
             }
         )
     for tool, scores in plan.reference.items():
-        rows += [{"data": k, "method": tool, "share": 1.0, "auroc": v} for k, v in scores.items()]
+        rows += [
+            {"data": k, "method": tool, "share": 1.0, plan.metric: v} for k, v in scores.items()
+        ]
     results = pd.DataFrame(
         rows, columns=list(dict.fromkeys([*_CELL, *(k for r in rows for k in r)]))
     )

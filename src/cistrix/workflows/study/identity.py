@@ -15,7 +15,7 @@ from typing import Any, get_args, get_type_hints
 
 from cistrix.binding.contrastive.options import NetworkOptions
 from cistrix.binding.contrastive.recipe import recipe_for
-from cistrix.binding.ensemble.recipe import EnsembleRecipe
+from cistrix.binding.ensemble.recipe import QUANTITY_RECIPE, EnsembleRecipe
 from cistrix.binding.options import Method
 from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
@@ -150,7 +150,7 @@ def _recipes() -> Settings:
         for method, preset, power in product(get_args(Method), presets, range(1, 8))
     ]
     return {
-        "the ensemble's recipe": digest(EnsembleRecipe()),
+        "the ensemble's recipe": digest([EnsembleRecipe(), QUANTITY_RECIPE]),
         "the network's recipe": digest(networks),
         "the recipe of discovery": digest(RECIPE),
     }

@@ -33,6 +33,7 @@ class _StudyFile:
     job: Literal["binding", "discover", "run"] = "binding"
     genome: Path | None = None
     database: str = DEFAULT_DATABASE
+    target: str | None = None
     methods: list[str] | None = None
     baseline: str | None = None
     shares: list[float] | None = None
@@ -59,7 +60,9 @@ class Plan:
     baselines: dict[str, str]
     """For each method, the one that it is compared with."""
     reference: dict[str, dict[str, float]]
-    """Other tools' AUROCs, by tool and data set."""
+    """Other tools' scores, by tool and data set."""
+    metric: str
+    """The score by which methods are compared."""
 
 
 def read_plan(path: FilePath, runtime: Runtime) -> Plan:
@@ -88,6 +91,8 @@ class _Reader:
         shares = list(dict.fromkeys(map(float, study.shares or [1])))
         if study.job != "binding" and shares != [1]:
             raise InputError('shares apply only to job = "binding"')
+        if study.job != "binding" and study.target is not None:
+            raise InputError('a target applies only to job = "binding"')
         data, reference = self._data_sets(study.data or []), study.reference or {}
         windows = self.build(WindowOptions, study.windows or {}, "[windows]")
         database = study.database
@@ -112,7 +117,7 @@ class _Reader:
             if unknown := [name for name in scores if name not in data]:
                 raise _unknown("data set", unknown[0], f"the reference {tool!r}", data)
             baselines[tool] = study.baseline or methods[0]
-        return Plan(cells, baselines, reference)
+        return Plan(cells, baselines, reference, "pearson" if study.target else "auroc")
 
     def _configured(
         self, task: Task, table: TomlTable, share: float, study: _StudyFile, where: str
@@ -127,6 +132,7 @@ class _Reader:
         options = TrainOptions(
             method=table.get("method"),
             encoder=Path() if isinstance(encoder, Task) else encoder,
+            target=study.target,
             train_share=share,
             database=task.database,
             network=self.build(NetworkOptions, network, where),

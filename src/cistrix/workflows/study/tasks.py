@@ -9,6 +9,7 @@ from cistrix.core.atomic import output_folder
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import recording
 from cistrix.core.version import VERSION
+from cistrix.dna.labelled import Labelled
 from cistrix.io.store import read_store, write_store
 from cistrix.workflows.study.identity import Task, digest, task_settings
 
@@ -17,6 +18,7 @@ OUTPUT = "output"
 """The folder, within a task's, of whatever its job writes."""
 
 Scores = dict[str, Any]
+_SCORES = "accuracy", "precision", "recall", "f1", "auroc", "auprc", "pearson", "spearman", "rmse"
 
 
 def read_result(folder: Path) -> dict[str, Any]:
@@ -73,7 +75,10 @@ def _binding(task: Task, output: Path) -> Scores:
     from cistrix.workflows.load import load_labelled
     from cistrix.workflows.train import fit_or_hold_out
 
-    data, *test = (load_labelled(file, **_arguments(task)) for file in task.files())
+    target = task.options.target
+    data, *test = (load_labelled(file, target=target, **_arguments(task)) for file in task.files())
+    if target is not None:
+        return _quantity(task, data, test)
     model, held = fit_or_hold_out(data, task.genome, task.options, task.runtime, hold_out=not test)
     performance = held or score_model(model, test[0], task.runtime)
     return _model_scores(performance.metrics(), model.rows) | _tuned_settings(model.scorer)
@@ -88,6 +93,18 @@ def _tuned_settings(scorer: Any) -> Scores:
         for name, value in training.get("recipe", {}).items()
         if name in searched
     }
+
+
+def _quantity(task: Task, data: Labelled, test: list[Labelled]) -> Scores:
+    from cistrix.binding.quantity_scores import score_quantity
+    from cistrix.datasets.splits import split_test
+    from cistrix.workflows.train import fit_or_hold_out
+
+    if not test:
+        split = split_test(data, task.runtime.rng("test split"))
+        data, test = data.take(split.train), [data.take(split.test)]
+    model, _ = fit_or_hold_out(data, task.genome, task.options, task.runtime, hold_out=False)
+    return _model_scores(score_quantity(model, test[0]).metrics(), model.rows)
 
 
 def _pretrain(task: Task, output: Path) -> Scores:
@@ -112,9 +129,15 @@ def _run(task: Task, output: Path) -> Scores:
 
 
 def _model_scores(metrics: dict[str, Any], rows: int) -> Scores:
+    main, baselines = "pearson" if "pearson" in metrics else "auroc", metrics["baselines"].items()
     return {
-        **{k: metrics[k] for k in ("accuracy", "precision", "recall", "f1", "auroc", "auprc")},
-        **{f"{name}_auroc": scores["auroc"] for name, scores in metrics["baselines"].items()},
+        **{name: metrics[name] for name in _SCORES if name in metrics},
+        **{
+            f"{name}_{k}": v
+            for name, each in baselines
+            for k, v in each.items()
+            if k in (main, "rmse")
+        },
         "train_rows": rows,
         "test_rows": metrics["rows"],
         "test_rows_seen": sum(metrics["seen_in_training"].values()),
