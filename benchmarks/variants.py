@@ -1,6 +1,6 @@
-"""Predicted changes against measured dsQTLs, and how often `variants` names a motif.
+"""Predicted changes against dsQTLs and saturation mutagenesis, and how often a motif is named.
 
-No setting was chosen on the dsQTLs, and none should be.
+No setting was chosen on these variants, and none should be.
 """
 
 import argparse
@@ -43,6 +43,17 @@ def dsqtl_rows(name: str, model: cistrix.BindingModel, folder: Path) -> list[lis
     ]
 
 
+def saturation_rows(model: cistrix.BindingModel) -> list[list[object]]:
+    """Each element is a record of its own, so `variants` fills windows near its ends up with N."""
+    measured = real_data() / "variants" / "saturation_HepG2.tsv.gz"
+    table = cistrix.variants(model, measured, genome=measured.with_name("saturation_HepG2.fa"))
+    rows = [
+        [name, len(part), part.prediction_change.corr(part.log2_effect.astype(float))]
+        for name, part in table.groupby("chrom", sort=False)
+    ]
+    return [*rows, ["Mean", len(table), float(np.mean([r for *_, r in rows]))]]
+
+
 def substitutions(genome: cistrix.Genome, at: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
     codes = genome.extract(cistrix.Intervals.of(["20"] * len(at), at, at + 1)).codes
     alt = LETTERS[(codes + rng.integers(1, 4, len(at))) % 4]
@@ -77,8 +88,23 @@ def main() -> None:
     parser.add_argument("--models", type=Path, help="a folder that keeps the models between runs")
     parser.add_argument("--width", type=int, help="of the DNase windows, in place of the default")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--saturation", action="store_true", help="of three elements, in HepG2")
     given = parser.parse_args()
     runtime = cistrix.Runtime(threads=given.threads)
+    if given.saturation:
+        saved, options = (
+            given.models and given.models / "HepG2",
+            cistrix.TrainOptions(target="activity"),
+        )
+        library = real_data() / "activity" / "HepG2" / "train.tsv.gz"
+        stored = saved is not None and saved.exists()
+        model = (
+            cistrix.load_model(saved)
+            if stored
+            else cistrix.train(library, output=saved, options=options, runtime=runtime)
+        )
+        print_table(["Element", "Substitutions", "r"], saturation_rows(model))
+        return
     genome = cistrix.open_genome(real_data() / "genomes" / "GRCh37_chr20_chrX.fa.gz")
     with tempfile.TemporaryDirectory() as folder:
 
