@@ -37,10 +37,10 @@ def mutagenesis_row(model: BindingModel, sequences: Sequences) -> list[object]:
     mutants = Sequences.from_matrix(written)
     expected = model.logits(mutants) - model.logits(sequences)[row]
     error = np.abs(mutagenesis(model, sequences).effects[row, at, base] - expected).max()
-    ours = measure(lambda: mutagenesis(model, sequences)).wall
-    plain = measure(lambda: model.logits(mutants)).wall
-    size = f"{len(sequences):,} x {matrix.shape[1]} bp"
-    return [size, 1000 * ours, 1000 * plain, plain / ours, float(error)]
+    ours = measure(lambda: mutagenesis(model, sequences), warm=False).cpu
+    plain = measure(lambda: model.logits(mutants), 1, warm=False).cpu
+    each = 1000 / len(sequences)
+    return [f"{matrix.shape[1]:,} bp", each * ours, each * plain, plain / ours, float(error)]
 
 
 def write_inputs(genome: Genome, folder: Path, scale: int) -> dict[str, tuple[int, list[object]]]:
@@ -78,12 +78,10 @@ def main() -> None:
         for method in given.methods:
             options, saved = TrainOptions(method=method), folder / method
             model = train(peaks, genome=genome, output=saved, options=options, runtime=runtime)
-            if method != "ensemble":
-                sets = windows(genome, 1000, 101), windows(genome, 40, 500)
-                print_table(
-                    ["Mutagenesis", "ms", "Predicting every mutant, ms", "Times", "Largest error"],
-                    (mutagenesis_row(model, sequences) for sequences in sets),
-                )
+            print_table(
+                ["Mutagenesis of", "CPU ms", "Predicting every mutant", "Times", "Largest error"],
+                (mutagenesis_row(model, windows(genome, 4000 // n, n)) for n in (101, 1000, 2000)),
+            )
             print_table(
                 [f"Whole command, {method}", "Rows", "s", "CPU s", "MB"],
                 (

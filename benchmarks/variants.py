@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import spearmanr
 
 import cistrix
 from benchmarks.harness import print_table, real_data
@@ -37,10 +38,13 @@ def dsqtl_rows(name: str, model: cistrix.BindingModel, folder: Path) -> list[lis
     real = table.label.to_numpy() == 1
     sized = real & table.beta_minor.notna().to_numpy()
     print(f"\n{real.sum()} dsQTLs, {sized.sum()} with an effect size; {(~real).sum()} controls.")
-    return [
-        [how, np.corrcoef(c[sized], table.beta_minor[sized])[0, 1], auroc(real, np.abs(c))]
-        for how, c in zip(changes, map(np.asarray, changes.values()), strict=True)
-    ]
+    measured, scores = table.beta_minor[sized], []
+    for how, change in zip(changes, map(np.asarray, changes.values()), strict=True):
+        pair = change[sized], measured
+        signs = f"{np.mean(np.sign(pair[0]) == np.sign(measured)):.1%}"
+        found = np.corrcoef(*pair)[0, 1], spearmanr(*pair).statistic, signs
+        scores.append([how, *found, auroc(real, np.abs(change))])
+    return scores
 
 
 def saturation_rows(model: cistrix.BindingModel) -> list[list[object]]:
@@ -123,7 +127,9 @@ def main() -> None:
         peaks = real_data() / "cell_lines" / "GM12878_DNase.narrowPeak.gz"
         model = trained(f"dnase{given.width or ''}", peaks, given.width)
         name = f"{model.rows:,} rows of {model.window} bp"
-        print_table(["dsQTLs", "r", "AUROC"], dsqtl_rows(name, model, Path(folder)))
+        print_table(
+            ["dsQTLs", "r", "Rank r", "Right sign", "AUROC"], dsqtl_rows(name, model, Path(folder))
+        )
 
 
 if __name__ == "__main__":

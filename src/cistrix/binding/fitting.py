@@ -52,13 +52,13 @@ def fit_model(
     refuse_long(data.sequences, None)
     if data.values is not None and options.chosen_method != "ensemble":
         raise InputError(f"--target needs the ensemble, and this is {options.chosen_method}")
-    data = with_groups(data)
+    data = with_groups(data if options.chosen_method == "ensemble" else data.matched)
     if options.train_share < 1:
         left_out, kept = hold_out(data, options.train_share, runtime.rng("train share"))
         count(len(left_out), "rows left out by --train-share")
         data = data.take(kept)
-    candidates = motifs or prior.database.motifs
-    baselines = choose_baselines(data, candidates, runtime.rng("baselines"))
+    candidates, matched = motifs or prior.database.motifs, data.matched
+    baselines = choose_baselines(matched, candidates, runtime.rng("baselines"))
     record = _record(options, runtime)
     encoder = prior.encoder
     if checkpoint is not None:
@@ -77,8 +77,8 @@ def fit_model(
         window=int(np.median(lengths)),
         length_range=(int(lengths.min()), int(lengths.max())),
         background=data.background,
-        rows=len(data),
-        positive_share=float(data.labels.mean()),
+        rows=len(matched),
+        positive_share=float(matched.labels.mean()),
         seen=seen,
         baselines=baselines,
         filters=profile_filters(scorer, pad(sample, scorer.min_length)),

@@ -54,17 +54,19 @@ def fit_and_score(
     """
     data = with_groups(data)
     split = split or split_test(data, runtime.rng("test split"))
-    fewest = smaller_class(data.labels[split.test])
+    test = data.take(split.test).matched
+    fewest = smaller_class(test.labels)
     if fewest >= ENOUGH_ROWS:
         model = fit_model(
             data.take(split.train), prior, options, runtime, checkpoint, motifs=motifs
         )
-        performance = score_model(model, data.take(split.test), runtime, split.description)
+        performance = score_model(model, test, runtime, split.description)
     else:
         notice(
             f"A test split would hold only {fewest} rows of one class, so the model is "
             "cross-validated instead, and its score is underpowered."
         )
+        data = data.matched
         performance = _cross_validate(data, prior, options, runtime, checkpoint)
         stage("Training on all rows")
         model = fit_model(data, prior, options, runtime, checkpoint, motifs=motifs)

@@ -45,6 +45,7 @@ class BindingModel:
     length_range: tuple[int, int]
     background: BackgroundKind
     rows: int
+    """The training rows, without the spare windows of their background."""
     positive_share: float
     """The share of bound training rows, which the probabilities presuppose."""
     seen: Fingerprint

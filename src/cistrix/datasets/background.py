@@ -23,7 +23,7 @@ from cistrix.dna.sequences import N, Sequences, decode
 from cistrix.io.rows import InputRows
 from cistrix.io.text import excerpt
 
-_SPARE_BASES, _MOST_COPIES = 1_200_000, 4
+_MOST_COPIES = 4
 
 
 def with_background(
@@ -33,11 +33,11 @@ def with_background(
     options: WindowOptions,
     rng: np.random.Generator,
     *,
-    spares: bool = False,
+    budget: int = 0,
 ) -> Labelled:
     """The `chosen` windows of `peaks`, then the user's background, or a genomic or shuffled one.
 
-    With `spares`, a small set gets further genomic windows, which help to find a rare motif.
+    A drawn background gets spare windows for each peak, as far as it stays within `budget` bases.
     """
     if inputs.background is not None:
         controls = place_windows(inputs.background, peaks.genome or inputs.genome, options)
@@ -56,7 +56,7 @@ def with_background(
             ledger.notice(f"All rows share the bases {words}, which stay in place in the shuffles.")
         shuffles = dinucleotide_shuffle(chosen, rng, constant)
         return Labelled.from_classes(chosen, shuffles, "shuffled")
-    copies = int(np.clip(_SPARE_BASES // len(chosen.codes), 1, _MOST_COPIES)) if spares else 1
+    copies = int(np.clip(budget // len(chosen.codes), 1, _MOST_COPIES))
     if inputs.genes is not None and peaks.upstream is not None:
         promoters = promoter_background(inputs, peaks, chosen, options, rng, copies)
         if promoters is not None:

@@ -28,6 +28,9 @@ from cistrix.dna.sequences import Sequences
 from cistrix.io.rows import InputRows
 from cistrix.io.text import excerpt
 
+MOTIF_BUDGET, MODEL_BUDGET = 1_200_000, 5_000_000
+"""Bases of background, spare windows included. They cost a motif search more than a model."""
+
 _DIFFERENTIAL = "This is a table for cistrix differential."
 _CONTRASTS = {
     "fold change": ("has changes in both directions", _DIFFERENTIAL),
@@ -46,9 +49,12 @@ def labelled_windows(
     rng: np.random.Generator,
     *,
     expect_labels: bool,
-    spares: bool = False,
+    budget: int = 0,
 ) -> Labelled:
-    """Two classes of like length: those that were labelled, or else peaks and their background."""
+    """Two classes of like length: those that were labelled, or else peaks and their background.
+
+    `budget` is the bases up to which that background is given spare windows.
+    """
     from cistrix.datasets.nuisance import with_equal_lengths, with_genome_terms  # Loads Numba.
 
     peaks = _windows(inputs, options)
@@ -75,7 +81,7 @@ def labelled_windows(
         rows = strongest(peaks, usable_rows(peaks, rows, "peaks"), options.max_peaks, "peaks")
         if not len(rows):
             raise InputError("no usable peak is left", path=peaks.path)
-        data = with_background(inputs, peaks, peaks.cut(rows), options, rng, spares=spares)
+        data = with_background(inputs, peaks, peaks.cut(rows), options, rng, budget=budget)
     data = replace(data, input_rows=np.r_[rows, np.full(len(data) - len(rows), -1)])
     peaks.count_broad(rows)
     if peaks.genome is not None:

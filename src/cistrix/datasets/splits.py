@@ -133,8 +133,8 @@ def sample_classes(data: Labelled, most: int, rng: np.random.Generator) -> Label
 
 
 def without_spares(data: Labelled, split: Split) -> tuple[Labelled, Split]:
-    """The rows that a model learns from and is scored on, with one background row for each peak."""
+    """The data and its split, with one background row for each peak."""
     if data.spare is None:
         return data, split
     test = np.isin(np.flatnonzero(~data.spare), split.test)
-    return data.take(~data.spare), _split(test, split.description)
+    return data.matched, _split(test, split.description)

@@ -23,7 +23,7 @@ class Labelled:
         background: Where the unbound rows came from.
         centred: False for broad regions without a summit, whose sites may lie anywhere.
         genome_terms: Each row's soft-masked share, and the GC and CpG around it, if known.
-        spare: Marks further background rows, which only the tests of motifs use.
+        spare: Marks further background rows, which are learned from but never scored.
         groups: The related group of each row, once that has been worked out.
         input_rows: The place of each row in the user's input; -1 for a background that was added.
         upstream: The bases before the start site or summit, if that is not the windows' middle.
@@ -99,6 +99,18 @@ class Labelled:
     def negatives(self) -> Sequences:
         """The unbound sequences."""
         return self.sequences.take(~self.labels)
+
+    @property
+    def matched(self) -> "Labelled":
+        """Without the spare rows, and so with one background row for each peak."""
+        return self if self.spare is None else replace(self.take(~self.spare), spare=None)
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """Of the rows in a fit. The unbound ones share the weight of those that are not spare."""
+        if self.spare is None:
+            return np.ones(len(self))
+        return np.where(self.labels, 1, 1 - self.spare.sum() / max((~self.labels).sum(), 1))
 
     @property
     def stranded(self) -> bool:

@@ -3,9 +3,16 @@
 from collections.abc import Iterator
 from itertools import chain
 
+from cistrix.binding.options import TrainOptions
 from cistrix.core.errors import InputError
 from cistrix.core.runtime import Runtime
-from cistrix.datasets.build import labelled_windows, measured_windows, window_batches
+from cistrix.datasets.build import (
+    MODEL_BUDGET,
+    MOTIF_BUDGET,
+    labelled_windows,
+    measured_windows,
+    window_batches,
+)
 from cistrix.datasets.inputs import PeakInputs
 from cistrix.datasets.options import WindowOptions
 from cistrix.datasets.windows import fit_width
@@ -96,6 +103,27 @@ def load_labelled(
     return _load_classes(source, genome, windows, runtime, expect_labels=True)
 
 
+def load_for_training(
+    source: SequenceSource,
+    genome: GenomeSource | None,
+    options: TrainOptions,
+    windows: WindowOptions,
+    runtime: Runtime,
+) -> Labelled:
+    """As `load_labelled`, and for the ensemble with spare windows in a drawn background."""
+    if (
+        options.target is None
+        and options.chosen_method == "ensemble"
+        and not isinstance(source, Labelled)
+    ):
+        return _load_classes(
+            source, genome, windows, runtime, expect_labels=True, budget=MODEL_BUDGET
+        )
+    return load_labelled(
+        source, genome=genome, target=options.target, windows=windows, runtime=runtime
+    )
+
+
 def load_for_motifs(
     source: SequenceSource, genome: GenomeSource | None, windows: WindowOptions, runtime: Runtime
 ) -> Labelled:
@@ -111,7 +139,9 @@ def windows_for_motifs(
     `plain` leaves out both flanks and spares, as the published protocol does.
     """
     rng = runtime.rng("background")
-    data = labelled_windows(inputs, windows, rng, expect_labels=False, spares=not plain)
+    data = labelled_windows(
+        inputs, windows, rng, expect_labels=False, budget=0 if plain else MOTIF_BUDGET
+    )
     from cistrix.datasets.flanks import with_flanks  # Loads Numba, so after the input checks.
 
     return data, data if plain else with_flanks(data, inputs.genome, windows)
@@ -124,9 +154,10 @@ def _load_classes(
     runtime: Runtime,
     *,
     expect_labels: bool,
+    budget: int = 0,
 ) -> Labelled:
-    inputs = read_inputs(source, genome, windows)
-    return labelled_windows(inputs, windows, runtime.rng("background"), expect_labels=expect_labels)
+    inputs, rng = read_inputs(source, genome, windows), runtime.rng("background")
+    return labelled_windows(inputs, windows, rng, expect_labels=expect_labels, budget=budget)
 
 
 def read_inputs(

@@ -168,7 +168,6 @@ def _analyse(
     data = replace(data, groups=wide.groups)
     split = split_test(data, runtime.rng("test split"))
     training = wide.take(split.train)
-    data, split = without_spares(data, split)
     database = load_database(options.database, genome, training, runtime, naming)
     from cistrix.motifs.discovery.find import find_motifs  # Slow, so after the input checks.
 
@@ -191,6 +190,7 @@ def _analyse(
         motifs=found,
     )
     stage(performance.summary())
+    data, split = without_spares(data, split)
     if job.folder is not None:
         used = data, split
         discovery = write_peak_files(job.folder, inputs, windows, used, discovery, model, runtime)

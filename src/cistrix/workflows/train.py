@@ -23,7 +23,7 @@ from cistrix.io.text import FilePath, source_path
 from cistrix.motifs.known.database import MotifDatabase
 from cistrix.workflows.database import load_database
 from cistrix.workflows.job import folder_job
-from cistrix.workflows.load import load_labelled
+from cistrix.workflows.load import load_for_training
 
 
 def train(
@@ -55,9 +55,7 @@ def train(
         The model. If a test split was set aside, its scores are in `held_out`.
     """
     with folder_job("train", locals()) as job:
-        labelled = load_labelled(
-            data, genome=genome, target=options.target, windows=windows, runtime=runtime
-        )
+        labelled = load_for_training(data, genome, options, windows, runtime)
         refuse_long(labelled.sequences, source_path(data))
         bound = int(labelled.labels.sum())
         classes = f"{bound:,} bound and {len(labelled) - bound:,} unbound sequences"

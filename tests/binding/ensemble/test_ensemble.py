@@ -69,6 +69,46 @@ def test_a_score_depends_on_neither_the_strand_nor_the_other_rows(model):
     np.testing.assert_allclose(alone, logits, atol=1e-4)
 
 
+def test_bases_that_a_sequence_lacks_count_as_average_dna(model):
+    """A substitution in a fragment should then do about what it does in the whole sequence."""
+    rng = np.random.default_rng(0)
+    own = rng.integers(0, 4, (500, model.full_length))
+    middle = model.full_length // 2
+    other = own.copy()
+    other[:, middle] = (own[:, middle] + 1) % 4
+
+    def spread(scorer, kept):
+        before, after = (scorer.logits(Sequences.from_matrix(m[:, kept])) for m in (own, other))
+        return np.median(np.abs(after - before))
+
+    whole, fragment = slice(None), slice(middle - 9, middle + 10)
+    assert 50 <= model.full_length < 55
+    assert spread(model, fragment) == pytest.approx(spread(model, whole), rel=0.25)
+    assert spread(replace(model, full_length=0), fragment) > 1.4 * spread(model, whole)
+
+
+def test_spare_rows_leave_the_probabilities_as_they_are():
+    data, _ = planted(3000, 8, 0.5, 0.05)
+    spare = ~data.labels & (np.arange(3000) % 4 > 0)
+    fit = cross_fit(replace(data, spare=spare), FEW_MOTIFS, CPU, recipe=QUICK)
+    test, has_word = planted(1000, 9)
+    probability = 1 / (1 + np.exp(-fit.model.logits(test.sequences)))
+    assert probability[has_word].mean() == pytest.approx(0.5 / (0.5 + 0.5 / 4), abs=0.07)
+    assert probability[~has_word].mean() == pytest.approx(0.05 / (0.05 + 0.95 / 4), abs=0.07)
+
+
+def test_motifs_that_add_nothing_are_left_out(monkeypatch):
+    data, _ = planted(400, 10)
+    known = [*FEW_MOTIFS, Motif("word", "word", np.eye(4)[encode(WORD)])]
+    recipe = replace(QUICK, networks=replace(QUICK.networks, widths=()))
+    pruned = fit_ensemble(data, known, CPU, recipe=recipe)
+    monkeypatch.setattr("cistrix.binding.ensemble.fit._IDLE_SHARE", 0)
+    whole = fit_ensemble(data, known, CPU, recipe=recipe)
+    assert len(pruned.motifs.widths) < len(whole.motifs.widths)
+    logits = whole.logits(data.sequences)
+    assert np.sqrt(np.mean((pruned.logits(data.sequences) - logits) ** 2)) < 0.01 * logits.std()
+
+
 def test_tandem_repeats_get_moderate_log_odds(model):
     units = ["A", "C", "CA", "GA", "AT", "CG", "CGG", "AAT", "GGAA", "TTAGGG"]
     repeats = Sequences.from_strings([unit * (100 // len(unit)) for unit in units])

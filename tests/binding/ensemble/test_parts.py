@@ -76,21 +76,21 @@ def test_dual_fit_finds_the_penalised_optimum():
     rng = np.random.default_rng(2)
     features = rng.normal(size=(300, 12)).astype(np.float32)
     labels = features[:, 0] - features[:, 1] + rng.logistic(size=300) > 1
-    used = np.arange(300) % 4 > 0
+    used = np.arange(300) % 4 / 2
     centred = features - features.mean(axis=0)
     scaled = centred * (2 / (centred**2).sum(axis=1).mean()) ** 0.5
     design = np.column_stack([scaled, np.full(300, 0.1**0.5)])
-    prior = np.log(labels[used].mean() / (1 - labels[used].mean()))
+    prior = np.log(used[labels].sum() / used[~labels].sum())
 
     def loss(weights):
-        logits = prior + design[used] @ weights
-        return (np.logaddexp(0, logits) - labels[used] * logits).sum() + weights @ weights / 2
+        logits = prior + design @ weights
+        return (np.logaddexp(0, logits) - labels * logits) @ used + weights @ weights / 2
 
     kernel = FeatureKernel(features, 2.0)
     dual, intercept, logits = fit_dual([kernel], LogLoss(), labels * 1.0, used)
     np.testing.assert_allclose(logits, prior + design @ minimize(loss, np.zeros(13)).x, atol=0.05)
     np.testing.assert_allclose(intercept + centred @ kernel.weights(dual), logits, atol=1e-3)
-    assert not dual[~used].any()
+    assert not dual[used == 0].any()
 
 
 @pytest.mark.parametrize("warm", [False, True])
@@ -127,7 +127,7 @@ def test_line_search_finds_the_minimum_where_plain_newton_steps_swing():
     logits, change, labels = np.full(2, -5.0), np.ones(2), np.array([True, False])
     steps = np.linspace(0, 10, 10_001)
     loss = 2 * np.logaddexp(0, steps - 5) - (steps - 5) + 0.001 * steps**2 / 2
-    found = _line_minimum(LogLoss(), logits, change, labels * 1.0, 0.0, 0.001)
+    found = _line_minimum(LogLoss(), logits, change, labels * 1.0, np.ones(2), 0.0, 0.001)
     assert found == pytest.approx(steps[loss.argmin()], abs=0.005)
 
 

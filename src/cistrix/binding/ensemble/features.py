@@ -59,6 +59,14 @@ class MotifBank:
         )
         return cls(columns, np.array([motif.width for motif in ordered], np.int32))
 
+    @classmethod
+    def of_weighted(cls, banks: Sequence[Self], weights: Floats) -> tuple[Self, Floats]:
+        """One bank of the motifs whose weight is not zero, and those weights in its order."""
+        matrices = [matrix for bank in banks for matrix in bank.matrices]
+        widths, used = np.concatenate([bank.widths for bank in banks]), np.flatnonzero(weights)
+        kept = used[np.argsort(widths[used], kind="stable")] if len(used) else np.arange(1)
+        return cls(np.concatenate([matrices[m] for m in kept]), widths[kept]), weights[kept]
+
     @cached_property
     def matrices(self) -> list[Floats]:
         return np.split(self.columns, np.cumsum(self.widths)[:-1])
@@ -113,6 +121,11 @@ class Composition:
         angles = standard @ self.directions
         angles += self.phases
         return np.cos(angles, out=angles)
+
+
+def known_bases(sequences: Sequences, mutants: Mutants | None = None) -> Floats:
+    """The bases other than N in each sequence, and then in each mutant."""
+    return count_words(sequences.codes, sequences.offsets, 1, mutants) @ np.full(4, 0.5, np.float32)
 
 
 def _root_frequencies(sequences: Sequences, mutants: Mutants | None = None) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks
+from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks, known_bases
 from cistrix.binding.ensemble.layers import Floats, Weights
 from cistrix.binding.ensemble.losses import LogLoss, Loss, SquaredLoss
 from cistrix.binding.ensemble.machine import FeatureKernel
@@ -35,6 +35,10 @@ from cistrix.learn.gpu import takes_gpu
 Doubles = NDArray[np.float64]
 
 _SEED_ROWS = 8192
+_IDLE_SHARE = (
+    0.005  # Of the logits' deviation. Motifs that add no more in all are not worth a scan.
+)
+_SHORTEST_SHARE = 0.01  # Of the training rows, which may fall short of the model's full length.
 
 
 class CrossFit(NamedTuple):
@@ -72,7 +76,7 @@ def cross_fit(
         stage("Fitting gapped k-mers, known motifs and composition")
         composition = Composition.of(sequences, recipe.fourier_features, rng)
         standard = by_blocks(composition.standard, sequences, len(composition.mean))
-        rows = TrainingRows(sequences, standard, targets, loss, fold)
+        rows = TrainingRows(sequences, standard, targets, loss, fold, data.weights)
         fourier = FeatureKernel(composition.fourier_features(standard), recipe.composition_variance)
         banks = [MotifBank.of(motifs) for motifs in (known, discovered) if motifs]
         variances = recipe.motif_variance, recipe.discovered_variance
@@ -95,28 +99,35 @@ def cross_fit(
 
         starts = _starts(data, rows, banks[0], hits.features, recipe, placement, runtime)
         networks = _trained(rows, starts, placement, recipe.networks, runtime, checkpoint, on_gpu)
-        tried = trials.tried if data.spare is None else trials.tried[~data.spare[trials.tried]]
+        tried = trials.tried
         members = [trials.logits[tried], _out_of_fold(networks, rows, tried)]
         held_out = np.column_stack([*members, np.ones(len(tried))])
-        blend = _blend(held_out, targets[tried], loss) * deviation + [0, 0, mean]
+        blend = _blend(held_out, targets[tried], rows.weights[tried], loss) * deviation + [
+            0,
+            0,
+            mean,
+        ]
         machine_weight, network_weight, offset = blend.tolist()
         dual *= machine_weight
-        centring = sum(kernel.mean @ kernel.weights(dual) for kernel in (hits, fourier, *own))
-        widths = np.concatenate([bank.widths for bank in banks])
-        motif_weights = np.concatenate([kernel.weights(dual) for kernel in (hits, *own)])
+        logits, dense = held_out @ blend, (hits, *own)
+        weights = [kernel.weights(dual) for kernel in (*dense, fourier)]
+        weights[0][hits.idle(weights[0], _IDLE_SHARE * float(logits.std()))] = 0
+        centring = sum(k.mean @ w for k, w in zip((*dense, fourier), weights, strict=True))
+        motifs, motif_weights = MotifBank.of_weighted(banks, np.concatenate(weights[:-1]))
         model = Ensemble(
             intercept=float(offset + machine_weight * intercept - centring),
             tables=tuple(kernel.table(dual) for kernel in words if kernel.both),
             strand_tables=tuple(kernel.table(dual) for kernel in words if not kernel.both),
-            motifs=MotifBank.of([*known, *discovered]),
-            motif_weights=motif_weights[np.argsort(widths, kind="stable")],
+            motifs=motifs,
+            motif_weights=motif_weights,
             composition=composition,
-            fourier_weights=fourier.weights(dual),
+            fourier_weights=weights[-1],
             networks=tuple(networks),
             network_weight=network_weight / recipe.folds,
             placement=placement,
+            full_length=int(np.quantile(known_bases(sequences), _SHORTEST_SHARE)),
         )
-        return CrossFit(model, tried, members[0], members[1], held_out @ blend)
+        return CrossFit(model, tried, members[0], members[1], logits)
 
 
 def _targets(data: Labelled) -> tuple[Doubles, Loss, float, float]:
@@ -142,7 +153,7 @@ def _starts(
     def start(k: int) -> Weights:
         rng, used = runtime.rng(f"ensemble network {k}"), rows.fold != k
         width = shape.widths[k % len(shape.widths)]
-        sample = rng.permutation(np.flatnonzero(used))[:_SEED_ROWS]
+        sample = rows.epoch(k, rng)[:_SEED_ROWS]
         known = motif_seeds(hits[sample], rows.targets[sample], shape.motif_filters)
         words = shape.word_filters + shape.motif_filters - len(known)
         matrices = [motifs.matrices[m] for m in known]
@@ -193,7 +204,7 @@ def _out_of_fold(
     return logits
 
 
-def _blend(columns: Doubles, targets: Doubles, loss: Loss) -> Doubles:
+def _blend(columns: Doubles, targets: Doubles, row_weights: Doubles, loss: Loss) -> Doubles:
     """Regression on the members' logits and a constant.
 
     A weak prior draws the members' weights to a half, which keeps them finite when the classes
@@ -203,8 +214,8 @@ def _blend(columns: Doubles, targets: Doubles, loss: Loss) -> Doubles:
 
     def penalised(weights: Doubles) -> tuple[float, Doubles]:
         logits, excess = columns @ weights, weights - prior
-        value = loss.value(logits, targets).sum() + excess @ excess / 2
-        return value, (loss.mean(logits) - targets) @ columns + excess
+        value = loss.value(logits, targets) @ row_weights + excess @ excess / 2
+        return value, (loss.mean(logits) - targets) * row_weights @ columns + excess
 
     bounds = [(0.05, None), (0.05, None), (None, None)]
     return minimize(penalised, prior, jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -32,7 +32,7 @@ def train_with_torch(
         arrays = parts.codes, parts.starts, parts.stops, data.composition, data.targets
         codes, first, last, composition, labels = (torch.from_numpy(a).to(on) for a in arrays)
         module = nn.ParameterDict({name: torch.tensor(w) for name, w in start.items()}).to(on)
-        weights, rows = dict(module.items()), np.flatnonzero(data.fold != fold)
+        weights = dict(module.items())
 
         def loss(batch: Tensor) -> Tensor:
             spans = Spans(codes, first[batch].ravel(), last[batch].ravel())
@@ -43,8 +43,8 @@ def train_with_torch(
             train_network(
                 module,
                 loss,
-                lambda epoch_rng: epoch_rng.permutation(rows),
-                recipe.schedule(len(rows)),
+                lambda epoch_rng: data.epoch(fold, epoch_rng),
+                recipe.schedule(data.epoch_size(fold)),
                 rng,
                 checkpoint=checkpoint and checkpoint / f"torch{fold}",
                 label=f"Network {fold + 1} of {len(starts)}",

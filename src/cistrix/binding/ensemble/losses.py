@@ -13,8 +13,8 @@ Reals = NDArray[np.floating[Any]]
 class Loss(Protocol):
     """A loss of each row, whose slope in the model's logit is ``mean(logit) - target``."""
 
-    def null(self, targets: Reals) -> float:
-        """The one logit that fits all rows best."""
+    def null(self, mean: float) -> float:
+        """The one logit that best fits all rows, whose targets have this mean."""
         ...
 
     def mean(self, logits: Reals) -> Reals:
@@ -29,8 +29,8 @@ class Loss(Protocol):
 
 
 class LogLoss:
-    def null(self, targets: Reals) -> float:
-        return float(np.log(targets.sum() / (1 - targets).sum()))
+    def null(self, mean: float) -> float:
+        return float(np.log(mean / (1 - mean)))
 
     def mean(self, logits: Reals) -> Reals:
         return probability(logits)
@@ -43,8 +43,8 @@ class LogLoss:
 
 
 class SquaredLoss:
-    def null(self, targets: Reals) -> float:
-        return float(targets.mean())
+    def null(self, mean: float) -> float:
+        return mean
 
     def mean(self, logits: Reals) -> Reals:
         return logits

@@ -58,6 +58,13 @@ class FeatureKernel:
         weights = self.weights(dual)
         return np.concatenate(map_threads(lambda rows: self.features[rows] @ weights, self._blocks))
 
+    def idle(self, weights: Floats, deviation: float) -> NDArray[np.intp]:
+        """The weakest features, as many as add up to no more than this standard deviation."""
+        order = np.argsort(weights**2 * self._squares, kind="stable")
+        sample = self.features[:: -(-len(self.features) // _BLOCK_ROWS), order]
+        within = np.cumsum(sample * weights[order], axis=1).std(axis=0) <= deviation
+        return order[np.logical_and.accumulate(within)]
+
     def _scaled(self, shares: Floats) -> Floats:
         return shares * np.float32(self._variance / max(shares @ self._squares, 1.0))
 
@@ -74,10 +81,10 @@ def fit_dual(
     kernels: Sequence[Kernel],
     loss: Loss,
     targets: Doubles,
-    used: NDArray[np.bool_],
+    weights: Doubles,
     start: Floats | None = None,
 ) -> DualFit:
-    """Fit to the `used` rows, with a first step towards the dual weights `start` of a like fit.
+    """Fit to the weighted rows, with a first step towards the dual weights `start` of a like fit.
 
     Minimises the loss plus half the squared norm of the function, by conjugate gradients
     (Polak-Ribiere) in the kernels' own geometry. A step costs one product with each kernel.
@@ -93,14 +100,14 @@ def fit_dual(
     def advance(direction: Doubles | Floats, change: Doubles) -> float:
         """Go to the minimum along a direction, whose image is `change`; return twice the gain."""
         slope, penalty = residuals() @ change, (float(dual @ change), float(direction @ change))
-        step = _line_minimum(loss, logits[used], change[used], targets[used], *penalty)
+        step = _line_minimum(loss, logits, change, targets, weights, *penalty)
         dual[:], logits[:] = dual + step * direction, logits + step * change
         return float(-step * slope)
 
     def residuals() -> Doubles:
-        return (loss.mean(logits) - targets) * used + dual
+        return (loss.mean(logits) - targets) * weights + dual
 
-    prior = loss.null(targets[used])
+    prior = loss.null(float(np.average(targets, weights=weights)))
     logits = np.full(len(targets), prior)
     dual, direction, change, last = np.zeros((4, len(targets)))
     last_norm, gains = np.inf, []
@@ -121,7 +128,13 @@ def fit_dual(
 
 
 def _line_minimum(
-    loss: Loss, logits: Doubles, change: Doubles, targets: Doubles, linear: float, quadratic: float
+    loss: Loss,
+    logits: Doubles,
+    change: Doubles,
+    targets: Doubles,
+    weights: Doubles,
+    linear: float,
+    quadratic: float,
 ) -> float:
     """The step that minimises the loss plus ``linear * step + quadratic * step**2 / 2``.
 
@@ -130,8 +143,8 @@ def _line_minimum(
     step, low, high = 0.0, -np.inf, np.inf
     for _ in range(_NEWTON_STEPS):
         means = loss.mean(logits + step * change)
-        slope = (means - targets) @ change + linear + step * quadratic
-        move = float(-slope / (loss.curvature(means) @ change**2 + quadratic))
+        slope = (means - targets) * weights @ change + linear + step * quadratic
+        move = float(-slope / (loss.curvature(means) * weights @ change**2 + quadratic))
         if abs(move) <= _TOLERANCE * abs(step):
             return step + move
         low, high = (step, high) if slope < 0 else (low, step)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks
+from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks, known_bases
 from cistrix.binding.ensemble.layers import THIRDS
 from cistrix.binding.ensemble.network import PooledNetwork
 from cistrix.binding.ensemble.placement import SYMMETRIC, Placement
@@ -37,6 +37,8 @@ class Ensemble:
     strand_tables: tuple[Floats, ...] = ()
     """Values of the words on the given strand alone."""
     placement: Placement = SYMMETRIC
+    full_length: int = 0
+    """The known bases of a training row. Those that a sequence lacks count as average DNA."""
 
     @property
     def min_length(self) -> int:
@@ -70,6 +72,7 @@ class Ensemble:
             "tables": len(self.tables),
             "strand_tables": len(self.strand_tables),
             "placement": self.placement._asdict(),
+            "full_length": self.full_length,
             "networks": len(self.networks),
             "network_weight": self.network_weight,
         }
@@ -102,18 +105,21 @@ class Ensemble:
                 arrays[f"strand_words.{i}"] for i in range(header["strand_tables"])
             ),
             placement=Placement(**header["placement"]),
+            full_length=header.get("full_length", 0),
         )
 
     def _logits(
         self, sequences: Sequences, origins: Origins = None, mutants: Mutants | None = None
     ) -> Floats:
-        standard = self.composition.standard(sequences, mutants)
+        # Frequencies and normed word counts would else make as much of a few bases as of many.
+        share = ((known_bases(sequences, mutants) + 1) / (self.full_length + 1)).clip(max=1)
+        standard = self.composition.standard(sequences, mutants) * share[:, None]
         total = self.motifs.hits(sequences, origins, mutants) @ self.motif_weights + self.intercept
         total += self.composition.fourier_features(standard) @ self.fourier_weights
-        for table in self.tables:
-            total += word_scores(table, sequences, mutants)
-        for table in self.strand_tables:
-            total += word_scores(table, sequences, mutants, both=False)
+        for tables, both in ((self.tables, True), (self.strand_tables, False)):
+            for table in tables:
+                scores = word_scores(table, sequences, mutants, both)
+                total += scores * np.sqrt(share) if len(table) == 1 else scores
         for network in self.networks:
             total += self.network_weight * network.logits(sequences, standard, origins, mutants)
         return total[:, None]

@@ -111,8 +111,8 @@ class _Trainee:
     ) -> None:
         self._data, self._fold, self._parts = data, fold, parts
         self._placement, self._recipe = placement, recipe
-        self._rows, self._seed = np.flatnonzero(data.fold != fold), int(rng.integers(2**63))
-        self.schedule = recipe.schedule(len(self._rows))
+        self._seed = int(rng.integers(2**63))
+        self.schedule = recipe.schedule(data.epoch_size(fold))
         self._free = _free_filters(start["filters"].shape, recipe)
         start = {**start, "free_filters": start["filters"][self._free]}
         muon = {name: size for name, size in recipe.muon.items() if name in start}
@@ -137,8 +137,9 @@ class _Trainee:
             if self._epoch == self.schedule.epochs:
                 return
             rng = np.random.default_rng([self._seed, self._epoch])
-            steps = -(-len(self._rows) // self.schedule.batch)
-            for step, batch in enumerate(np.array_split(rng.permutation(self._rows), steps)):
+            rows = self._data.epoch(self._fold, rng)
+            steps = -(-len(rows) // self.schedule.batch)
+            for step, batch in enumerate(np.array_split(rows, steps)):
                 done = (self._epoch + (step + 0.5) / steps) / self.schedule.epochs
                 self.optimiser.step(self._gradients(batch, rng), self.schedule.rate_at(done))
             self._epoch += 1

@@ -83,7 +83,8 @@ class Trials:
 
     def _fit(self, more: Sequence[Kernel], fold: int, start: Floats | None = None) -> DualFit:
         rows = self._rows
-        return fit_dual([*self._kernels, *more], rows.loss, rows.targets, rows.fold != fold, start)
+        weights = rows.weights * (rows.fold != fold)
+        return fit_dual([*self._kernels, *more], rows.loss, rows.targets, weights, start)
 
     def _first_trial(self, fold: int) -> _Trial:
         first = self._fit([self._hits], fold).dual

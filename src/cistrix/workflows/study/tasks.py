@@ -72,11 +72,13 @@ def _arguments(task: Task) -> dict[str, Any]:
 
 def _binding(task: Task, output: Path) -> Scores:
     from cistrix.binding.performance import score_model
-    from cistrix.workflows.load import load_labelled
+    from cistrix.workflows.load import load_for_training, load_labelled
     from cistrix.workflows.train import fit_or_hold_out
 
     target = task.options.target
-    data, *test = (load_labelled(file, target=target, **_arguments(task)) for file in task.files())
+    training, *others = task.files()
+    data = load_for_training(training, options=task.options, **_arguments(task))
+    test = [load_labelled(file, target=target, **_arguments(task)) for file in others]
     if target is not None:
         return _quantity(task, data, test)
     model, held = fit_or_hold_out(data, task.genome, task.options, task.runtime, hold_out=not test)
