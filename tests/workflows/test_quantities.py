@@ -4,6 +4,8 @@ import pytest
 
 import cistrix
 from cistrix.binding.ensemble.placement import Placement
+from cistrix.binding.explain.mutagenesis import mutagenesis
+from cistrix.binding.variants.both_strands import on_both_strands
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import recording
 from cistrix.dna.sequences import Sequences, encode
@@ -87,19 +89,29 @@ def test_explain_variants_and_track_follow(model, tmp_path):
     assert arrays["prediction"][0] == pytest.approx(own)
     assert arrays["effects"][0, 23, 1] == pytest.approx(broken - own, abs=0.01)
 
-    given = pd.DataFrame({"chrom": ["c"], "pos": 24, "ref": text[23], "alt": "C"})
-    with recording() as ledger:
-        [row] = cistrix.variants(
-            model, given, genome=genome, report_output=tmp_path / "variants.html"
-        ).itertuples()
-    assert any("plus strand" in notice for notice in ledger.notices)
-    assert row.prediction_change == pytest.approx(row.alt_prediction - row.ref_prediction)
-    assert row.prediction_change < -10 < 110 < row.ref_prediction
+    given = pd.DataFrame({"chrom": "c", "pos": [24, 30], "ref": [text[23], text[29]], "alt": "C"})
+    centred = cistrix.VariantOptions(offsets=1)
+    report = tmp_path / "variants.html"
+    table = cistrix.variants(model, given, genome=genome, options=centred, report_output=report)
+    for row in table.itertuples():
+        window = ("N" * 24 + text + "N" * 24)[row.pos - 1 : row.pos + 47]
+        alleles = Sequences.from_strings([window, window[:24] + "C" + window[25:]])
+        ref, alt = (model.predict(alleles) + model.predict(alleles.reverse_complement())) / 2
+        found = row.ref_prediction, row.alt_prediction, row.prediction_change
+        assert found == pytest.approx((ref, alt, alt - ref), abs=0.01)
     for page in ("explained/report.html", "variants.html"):
         assert "log-odds" not in (tmp_path / page).read_text().lower()
 
     track = cistrix.track(model, genome=genome, options=cistrix.TrackOptions(step=48))
     assert track.prediction.tolist() == pytest.approx([own])
+
+
+def test_mutants_on_both_strands_equal_those_that_are_written_out(model):
+    both, texts = on_both_strands(model), measured(2, 4).sequence
+    effects = mutagenesis(both, Sequences.from_strings(texts)).effects
+    written = [text[:at] + "G" + text[at + 1 :] for text in texts for at in range(48)]
+    expected = both.predict(written).reshape(2, 48) - both.predict(texts)[:, None]
+    np.testing.assert_allclose(effects[:, :, 2], expected, atol=0.01)
 
 
 def test_a_study_compares_by_correlation(folder, tmp_path):

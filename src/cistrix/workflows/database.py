@@ -94,12 +94,6 @@ def check_assembly(model: BindingModel, genome: Genome) -> None:
         notice(f"The model was trained on {model.assembly}, and this genome is {assembly}.")
 
 
-def notice_strand(model: BindingModel) -> None:
-    """For a command that reads the genome as it stands, whatever a region's strand."""
-    if model.minds_strand:
-        notice("The model tells the strands apart, and is given the genome's plus strand.")
-
-
 def is_auto(source: MotifSource) -> bool:
     return isinstance(source, str) and source == DEFAULT_DATABASE
 

@@ -8,6 +8,7 @@ from cistrix.binding.tracks.bins import Bins
 from cistrix.binding.tracks.options import TrackOptions
 from cistrix.binding.tracks.values import track_values
 from cistrix.core.errors import InputError
+from cistrix.core.ledger import notice
 from cistrix.core.runtime import Runtime
 from cistrix.dna.chromosomes import RenamedGenome
 from cistrix.dna.genome import Genome
@@ -17,7 +18,7 @@ from cistrix.io.genomes.reader import GenomeSource, open_genome
 from cistrix.io.rows import SequenceSource, read_rows
 from cistrix.io.text import FilePath
 from cistrix.io.tracks import save_track
-from cistrix.workflows.database import check_assembly, notice_strand
+from cistrix.workflows.database import check_assembly
 from cistrix.workflows.job import file_job
 
 if TYPE_CHECKING:
@@ -105,7 +106,8 @@ def _parts(
             remedy=f"Give at most {model.window}.",
         )
     check_assembly(model, genome)
-    notice_strand(model)
+    if model.minds_strand:
+        notice("The model tells the strands apart, and is given the genome's plus strand.")
     if source is not None:
         rows = read_rows(source, columns)
         regions = rows.content.intervals if isinstance(rows.content, Regions) else rows.places

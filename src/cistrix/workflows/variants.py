@@ -7,20 +7,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cistrix.binding.model import BindingModel, ModelSource, load_model
+from cistrix.binding.variants.both_strands import on_both_strands
 from cistrix.binding.variants.effects import EffectTables
 from cistrix.binding.variants.largest import drawn_variants
 from cistrix.binding.variants.motif_changes import MotifChanges
 from cistrix.binding.variants.options import VariantOptions
 from cistrix.binding.variants.scoring import EditScorer
 from cistrix.core.errors import InputError
-from cistrix.core.ledger import recording
+from cistrix.core.ledger import notice, recording
 from cistrix.core.runtime import Runtime
 from cistrix.dna.genome import Genome
 from cistrix.io.genomes.reader import GenomeSource, open_genome
 from cistrix.io.tables.writer import write_table
 from cistrix.io.text import FilePath, source_path
 from cistrix.io.variants import VariantSource, stream_variants
-from cistrix.workflows.database import check_assembly, load_database, model_database, notice_strand
+from cistrix.workflows.database import check_assembly, load_database, model_database
 from cistrix.workflows.job import file_job
 from cistrix.workflows.record import Arguments, command_of
 
@@ -158,7 +159,9 @@ def _judges(
     scorers, motifs = {}, {}
     for prefix, source in sources.items():
         check_assembly(model := load_model(source), genome)
-        notice_strand(model)
+        if model.minds_strand:
+            notice("The model tells the strands apart; each allele is given the mean of both.")
+            model = on_both_strands(model)
         key = model.database if isinstance(model.database, str) else (prefix,)
         if key not in motifs:
             motifs[key] = MotifChanges(model_database(model, options.database), options.p_value)
