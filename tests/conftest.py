@@ -73,6 +73,16 @@ def example(tmp_path_factory):
     return write_example(tmp_path_factory.mktemp("simulated") / "example")
 
 
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder that `cistrix run --example` writes."""
+    from cistrix.cli.app import main
+
+    folder = tmp_path_factory.mktemp("run") / "demo"
+    assert main(["run", "--example", "-o", str(folder)]) == 0
+    return folder
+
+
 @dataclass
 class Outcome:
     status: int

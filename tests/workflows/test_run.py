@@ -13,16 +13,8 @@ from cistrix.workflows import run as main_job
 
 FILES = {"report.html", "motifs.meme", "motifs.tsv", "model", "metrics.json", "run.json"}
 FILES |= {"spacing.tsv"}
+FILES |= {f"{name}.{kind}" for name in ("motifs", "enrichment", "roc") for kind in ("pdf", "svg")}
 GENOME = "genomes/GRCh37_chr20_chrX.fa.gz"
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    from cistrix.cli.app import main
-
-    folder = tmp_path_factory.mktemp("run") / "demo"
-    assert main(["run", "--example", "-o", str(folder)]) == 0
-    return folder
 
 
 def test_the_example_yields_what_was_planted(demo):

@@ -24,12 +24,14 @@ _CELL, _LEFT, _TOP = 17, 52, 6
 _SIDE = _GRID * _CELL
 _SHADES = np.array([[237, 243, 250], [140, 184, 222], [31, 99, 173], [10, 35, 80]])
 _LOGO_WIDTH, _LOGO_HEIGHT = 300, 80
+_MOST_CELLS = 3000  # Which keeps the page small.
 _LONG_RUN = 100  # Generations from which the course of a search is worth a chart.
 
 
 def archive_section(discovery: Discovery) -> Section:
     """A heat map per round or subset. Pointing at a cell shows its logo, fitness and family."""
-    archives = discovery.archives
+    cells = np.cumsum([len(run) for run in discovery.archives])
+    archives = discovery.archives[: np.searchsorted(cells, _MOST_CELLS, "right")]
     labels = ["none of the reported motifs"]
     labels += [f"{rank}. {title_of(found)}" for rank, found in enumerate(discovery.families, 1)]
     mapped = set(np.concatenate([run.family for run in archives]).tolist()) - {0}
@@ -53,9 +55,11 @@ def archive_section(discovery: Discovery) -> Section:
     )
     if discovery.preset == "default" and len(archives) > 1:
         text += " Each round searches the peaks with the sites of earlier motifs erased."
+    if len(archives) < len(cells):
+        text += f" These are {len(archives)} of {len(cells)} maps; archive.safetensors has all."
     blocks: list[Block] = [Paragraph(text), Markup(explorer)]
     if len(archives[0].history) >= _LONG_RUN:
-        blocks += [_courses(archives), _fitness_table(discovery)]
+        blocks += [_courses(discovery.archives), _fitness_table(discovery)]
     if archives[0].compared:
         blocks.append(_comparison_table(discovery))
     return Section("Archive of the search", blocks)

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from cistrix.motifs.differential.results import Differential
 from cistrix.motifs.differential.verdicts import LEVEL
 from cistrix.report.charts import chart
+from cistrix.report.drawing import drawing
 from cistrix.report.enrichment import logo_or_consensus
 from cistrix.report.heat_map import draw_heat_map, heat_map_size, heat_map_table
 from cistrix.report.motifs import FAMILY_NOT_PROTEIN, logos_over_match, naming_cell, share_cell
@@ -29,6 +30,7 @@ _WORDS = {  # What a strong site goes with, its opposite, and what an effect is 
     "logarithms": ("stronger at", "weaker at", "the value, against the conditions' mean"),
 }
 _SENTENCES = 12
+_EFFECT = '{}: <span class="unbroken">{:+.2f} \u00b1 {:.2f}</span>'
 
 
 def differential_conclusions(result: Differential) -> Conclusions:
@@ -84,15 +86,21 @@ def heat_map_section(result: Differential, files: Sequence[Path] = ()) -> Sectio
     """The heat map, which is saved to `files` as well."""
     families = result.activities.query("independent")["family_name"].nunique()
     z = heat_map_table(result)
-    with chart("Heat map of families by conditions", *heat_map_size(z), files=files) as drawn:
-        draw_heat_map(result, z, drawn.axes)
-    shown = f"{len(z)} of the {families} families that are independent"
+    label = "Heat map of families by conditions"
+    with chart(label, *heat_map_size(z), files=files) as wide:
+        draw_heat_map(result, z, wide.axes)
+    with chart(label, *heat_map_size(z, logos=False)) as narrow:
+        draw_heat_map(result, z, narrow.axes, logos=False)
+    shown = f"{len(z)} of the {families}" if len(z) < families else "The"
+    shown += " families that are independent"
     caption = (
         f"{shown if families else 'No family is significant; these come closest'}. Red: "
         f"{_WORDS[result.kind][0]} the family's sites. A z-score is an effect over its standard "
         "error. A dot marks a family that is independent there: it adds to the others."
     )
-    return Section("What differs", [Figures([drawn.image], caption)])
+    return Section(
+        "What differs", [Figures([drawing(wide.bare, label, narrow=narrow.bare)], caption)]
+    )
 
 
 def differential_sections(
@@ -121,7 +129,7 @@ def _families_section(result: Differential, significant: "pd.DataFrame") -> Sect
             verdict = sentence("Echo of {}", listed(causes, 2)) if causes else "Adds nothing new"
         sides = [
             [
-                f"{row.condition}:\u00a0{row.effect:+.2f}\u00a0\u00b1\u00a0{row.standard_error:.2f}"
+                sentence(_EFFECT, row.condition, row.effect, row.standard_error)
                 for row in group[side].itertuples()
             ]
             for side in (group["z"] > 0, group["z"] < 0)

@@ -11,10 +11,10 @@ from cistrix.report.motifs import flag_note
 from cistrix.report.names import name_cell
 from cistrix.report.page import Conclusions, Paragraph, Section
 from cistrix.report.table import HtmlTable, number_cell, p_cell
-from cistrix.report.wording import bold, counted, listed, sentence
+from cistrix.report.wording import bold, listed, sentence
 
 TITLE = "Known motifs"
-MOST_LOGOS = 300
+_MOST_LOGOS = 200
 """Later rows of a table have the consensus instead, which keeps the page small."""
 _COLUMNS = ["Family and factors", "Motif", "Peaks", "Background", "Fold", "Adjusted\u00a0p"]
 _COLUMNS += ["Verdict"]
@@ -60,9 +60,9 @@ def enrichment_section(result: EnrichedMotifs) -> Section:
     ]
     independent = int(result.table["independent"].sum())
     text = (
-        f"Of {result.tested:,} known motifs, those of {counted(len(rows), 'family', 'families')} "
-        f"are enriched. {counted(independent, 'is', 'are')} independent, which means that it is "
-        "still enriched once the families above it are allowed for. An echo is enriched because "
+        f"Enriched families: {len(rows):,}, from {result.tested:,} motifs tested. Independent "
+        f"ones: {independent:,}. An independent family is still enriched once those above it are "
+        "allowed for. An echo is enriched only because "
         "its sites resemble or accompany another family's, so it is weak evidence of a factor."
     )
     caption = (
@@ -76,7 +76,7 @@ def enrichment_section(result: EnrichedMotifs) -> Section:
 
 
 def logo_or_consensus(motif: Motif, row: int) -> str:
-    return motif_logo(motif, pixels=220, height=30) if row < MOST_LOGOS else motif.consensus
+    return motif_logo(motif, pixels=220, height=30) if row < _MOST_LOGOS else motif.consensus
 
 
 def _verdict(row: Any) -> str:

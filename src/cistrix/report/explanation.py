@@ -120,8 +120,8 @@ def bases_section(result: Mutagenesis, shown: dict[int, BaseImportance], among: 
 def _lines(
     bases: BaseImportance, start: int, stop: int, scale: Ruler, most: int, pixels: int, label: str
 ) -> Markup:
-    """Wrapped into lines of equal length."""
-    each = math.ceil((stop - start) / math.ceil((stop - start) / most))
+    """Wrapped into an odd number of equal lines, so that a site at the summit stays whole."""
+    each = math.ceil((stop - start) / (math.ceil((stop - start) / most) | 1))
     column = min(pixels / each, _WIDEST_LETTER)
     panels = [bases.panel(at, at + each, scale, column) for at in range(start, stop, each)]
     unit = _HEIGHT / (scale.high - scale.low)

@@ -40,14 +40,16 @@ def heat_map_table(result: Differential, families: int = FAMILIES) -> "pd.DataFr
     return z.iloc[rows[:: 1 if first <= last else -1], columns]
 
 
-def heat_map_size(z: "pd.DataFrame") -> tuple[float, float]:
+def heat_map_size(z: "pd.DataFrame", *, logos: bool = True) -> tuple[float, float]:
     """The inches that a figure of this table needs."""
     rows, columns = (max(len(shortened(name)) for name in names) for names in z.axes)
-    width = LETTER * rows + _cell(z) * z.shape[1] + _LOGO + 1.2
+    width = LETTER * rows + _cell(z, logos) * z.shape[1] + _LOGO * logos + 1.1
     return width, _ROW * max(len(z), 5) + 0.8 * LETTER * columns + 0.7
 
 
-def draw_heat_map(result: Differential, z: "pd.DataFrame", axes: "Axes") -> None:
+def draw_heat_map(
+    result: Differential, z: "pd.DataFrame", axes: "Axes", *, logos: bool = True
+) -> None:
     """Cells coloured by z, a dot where a family is independent, and each family's logo."""
     rows, columns = z.shape
     reach = max(float(np.quantile(z.abs(), 0.98)), 5)
@@ -63,10 +65,10 @@ def draw_heat_map(result: Differential, z: "pd.DataFrame", axes: "Axes") -> None
         c=np.where(marked["z"].abs() > 0.55 * reach, "white", "black").tolist(),
         linewidths=0,
     )
-    logo = _LOGO / _cell(z)
-    draw_logo_column(
-        [result.logos[name] for name in z.index], columns - 0.5 + 0.04 * logo, 0.96 * logo, axes
-    )
+    logo = logos * _LOGO / _cell(z, logos)
+    if logos:
+        motifs = [result.logos[name] for name in z.index]
+        draw_logo_column(motifs, columns - 0.5 + 0.04 * logo, 0.96 * logo, axes)
     axes.set(xlim=(-0.5, columns - 0.5 + logo), ylim=(rows - 0.5, -0.5))
     axes.xaxis.tick_top()
     slant: dict[str, Any] = {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
@@ -75,15 +77,16 @@ def draw_heat_map(result: Differential, z: "pd.DataFrame", axes: "Axes") -> None
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     height = min(1, 6 / rows)
-    scale = axes.inset_axes((1.02, 1 - height, 0.12 / (_LOGO + _cell(z) * columns), height))
+    scale = axes.inset_axes((1.02, 1 - height, 0.12 / (_cell(z, logos) * (logo + columns)), height))
     bar = axes.figure.colorbar(mesh, cax=scale, label="z-score  (\u2022 independent)")
     bar.outline.set_linewidth(0)
     if bar.solids is not None:  # Vectors, without hairlines between them.
         bar.solids.set(rasterized=False, edgecolor="face")
 
 
-def _cell(z: "pd.DataFrame") -> float:
-    return float(np.clip(2.4 / z.shape[1], 0.22, 0.45))
+def _cell(z: "pd.DataFrame", logos: bool) -> float:
+    """Inches. A map without logos is for a phone, and narrower."""
+    return float(np.clip((2.4 if logos else 1.6) / z.shape[1], 0.22 if logos else 0.17, 0.45))
 
 
 def _leaves(profiles: NDArray[np.float64]) -> NDArray[np.integer]:

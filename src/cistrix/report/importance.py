@@ -32,14 +32,6 @@ def importance_scale(importance: NDArray[np.floating], of: OutputScale, least: f
     )
 
 
-def base_letters(
-    codes: NDArray[np.uint8], importance: NDArray[np.floating], scale: Ruler, first: int = 0
-) -> NDArray[np.float64]:
-    """Each base as a letter of that height."""
-    heights = (codes[:, None] == np.arange(4)) * importance[:, None]
-    return stacked(heights, scale.high - scale.low, first)
-
-
 @dataclass(frozen=True, eq=False)
 class BaseImportance:
     """One sequence, of which any stretch can be drawn."""
@@ -59,7 +51,7 @@ class BaseImportance:
             left, right = max(site.start, start), min(site.stop, stop)
             if left < right:
                 boxes.append(
-                    Box(left - 0.5, scale.low, right - left, scale.high - scale.low, SHADE)
+                    Box(left - 0.4, scale.low, right - left - 0.2, scale.high - scale.low, SHADE)
                 )
                 name = shortened(site.name, 24)
                 half = _LETTER * len(name) / column / 2
@@ -76,10 +68,11 @@ class BaseImportance:
             for at, place in places.items()
             if (place % step == 0 and at < stop - edge) or place == 1
         }
+        heights = (self.codes[:, None] == np.arange(4)) * self.importance[:, None]
         return Panel(
             Ruler(start - 0.5, stop - 0.5, ticks, self.ruler * (stop >= len(self.codes))),
             scale._replace(high=scale.high + len(ends) * line),
-            base_letters(self.codes[start:stop], self.importance[start:stop], scale, start),
+            stacked(heights[start:stop], scale.high - scale.low, start),
             boxes,
             labels,
         )

@@ -16,7 +16,7 @@ from cistrix.report.table import HtmlTable
 from cistrix.report.wording import bold, counted, sentence
 
 _IN_VIEW, _LISTED, _NUMBERED = 15, 10, 5
-_KB = 1000
+_KB, _FAR = 1000, 2000
 _APART = (0.03, 0.07)
 """An arc gets no number where that would cover a better arc's: shares of the width and height."""
 
@@ -29,21 +29,33 @@ def link_conclusions(genes: Sequence[pd.DataFrame], measure: str) -> Conclusions
         best = ranked.iloc[0]
         found.append(
             sentence(
-                "Of {}{}, the best link of {} is to {}, {:,.1f} kb from its start.",
+                "Of {}{}, the best link of {} is to {}, {:,.1f} kb from its start.{}",
                 counted(len(ranked), "region"),
                 " beyond its promoter" * bool(own),
                 bold(gene),
                 bold(_region(best)),
                 abs(best["offset"]) / _KB,
+                _far_link(ranked),
             )
         )
-        next_best = f"; the next has {ranked['score'][1]:.2g}" if len(ranked) > 1 else ""
-        evidence.append(f"For {gene}, its {measure.lower()} is {best['score']:.2g}{next_best}.")
+        next_best = f", and the second {ranked['score'][1]:.2f}" if len(ranked) > 1 else ""
+        evidence.append(
+            f"The first link of {gene} has a {measure.lower()} of {best['score']:.2f} out of 1"
+            f"{next_best}."
+        )
     caution = (
         "Links are predicted, not measured, and near regions are favoured. Use the order to choose "
         "regions to test, as by CRISPRi or 3C."
     )
     return Conclusions(found, evidence, [caution])
+
+
+def _far_link(ranked: pd.DataFrame) -> str:
+    far = ranked[ranked["offset"].abs() > _FAR]
+    if far.empty or far.index[0] == 0:
+        return ""
+    link = far.iloc[0]
+    return f" Farther out, {_region(link)} at {abs(link['offset']) / _KB:,.1f} kb comes first."
 
 
 def _ranked(links: pd.DataFrame) -> tuple[pd.DataFrame, int]:

@@ -12,9 +12,9 @@ from cistrix.report.logo import aligned_logos, motif_logo
 from cistrix.report.names import bold_over_faint, name_cell
 from cistrix.report.page import Conclusions, Section
 from cistrix.report.panel import Box, Panel, Ruler, panels_svg, round_ticks
-from cistrix.report.style import BLUE, ORANGE
+from cistrix.report.style import BLUE
 from cistrix.report.table import HtmlTable, TableCell, p_cell
-from cistrix.report.wording import bold, counted, format_p, listed, percent, sentence
+from cistrix.report.wording import bold, counted, format_p, listed, p_is, percent, sentence
 
 FAMILY_NOT_PROTEIN = (
     "A motif points to a family, not to one protein, since relatives bind much the same sites. "
@@ -31,8 +31,7 @@ _FEW_HELD_OUT = 50
 
 def believed(discovery: Discovery) -> list[DiscoveredMotif]:
     """The motifs that passed their test, if there was one, and have no flag."""
-    untested = not discovery.held_out
-    return [each for each in discovery.families if (each.significant or untested) and not each.flag]
+    return [each for each in discovery.supported if not each.flag]
 
 
 def title_of(found: DiscoveredMotif) -> str:
@@ -68,12 +67,17 @@ def motif_conclusions(discovery: Discovery, factor: str | None = None) -> Conclu
             "No peaks were held out, so no motif was tested. Any of them may be chance."
         )
     else:
-        weakest = format_p(max(each.log10_p for each in motifs))
-        others = f", and the weakest {weakest}" * (len(motifs) > 1)
+        weakest = sentence(", and the weakest {}", p_is(max(each.log10_p for each in motifs)))
         evidence = [
-            f"{'Each' if len(motifs) > 1 else 'The'} motif was confirmed in "
-            f"{discovery.held_out:,} peaks that the search never saw. The main one has "
-            f"p = {format_p(main.log10_p)}{others}, corrected for the search."
+            sentence(
+                "{} motif was confirmed in {:,} peaks that the search never saw. {} has {}{}, "
+                "corrected for the search.",
+                "Each" if len(motifs) > 1 else "The",
+                discovery.held_out,
+                "The main one" if len(motifs) > 1 else "It",
+                p_is(main.log10_p),
+                weakest * (len(motifs) > 1),
+            )
         ]
         warnings += _few_peaks(discovery)
     cautions = [FAMILY_NOT_PROTEIN] * any(each.family_name for each in motifs)
@@ -82,7 +86,7 @@ def motif_conclusions(discovery: Discovery, factor: str | None = None) -> Conclu
 
 def _nothing_found(discovery: Discovery) -> Conclusions:
     first = discovery.families[0]
-    if first.flag and (first.significant or not discovery.held_out):
+    if first in discovery.supported:
         found = sentence(
             "<b>No motif of a factor was found.</b> What stands out, {}, is {}.",
             first.motif.consensus,
@@ -180,7 +184,7 @@ def motif_section(discovery: Discovery) -> Section:
 def _role(found: DiscoveredMotif, discovery: Discovery) -> str:
     motifs = believed(discovery)
     if found not in motifs:
-        return "" if found.flag else "Not significant"
+        return "" if found.flag else "Not significant: the search inflates its fold"
     if found is motifs[0]:
         return "Main motif"
     if found.family_name is None:
@@ -217,8 +221,8 @@ def positions_panel(found: DiscoveredMotif, discovery: Discovery) -> Panel:
     middle = 0 if upstream is None else window // 2 - upstream
     edges = (np.arange(-half, half + 2) - 0.5) * step + 0.25 + middle
     counts = np.histogram(found.offsets, edges)[0]
-    colour, top = BLUE if found.central else ORANGE, max(int(counts.max()), 1)
-    bars = [Box(x, 0, 0.9 * step, n, colour) for x, n in zip(edges, counts, strict=False) if n]
+    top = max(int(counts.max()), 1)
+    bars = [Box(x, 0, 0.9 * step, n, BLUE) for x, n in zip(edges, counts, strict=False) if n]
     origin = "start site" if upstream is not None else "summit"
     title = f"bp from the {origin if discovery.on_summits else 'middle'}"
     across = {at: f"{at:g}" for at in round_ticks(edges[0], edges[-1], 5, 1)}
@@ -231,7 +235,7 @@ def _place(found: DiscoveredMotif) -> str:
 
 
 def _positions(found: DiscoveredMotif, discovery: Discovery) -> Markup:
-    verdict = "Spread out, with no preferred place"
+    verdict = "Spread through the peaks"
     if found.central:
         central = not found.position and discovery.upstream is None
         verdict = "Central" if central else f"Crowded {_place(found)}"

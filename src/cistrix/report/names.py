@@ -16,10 +16,11 @@ def name_cell(family_name: str | None, factors: Sequence[str], *notes: str) -> M
 
 def all_of(names: Sequence[str]) -> Markup:
     """A list whose end is folded away, where a search still finds it."""
+    comma = Markup(", ")
     if len(names) <= _NAMES + 1:
-        return Markup(", ").join(names)
+        return comma.join(names)
     return Markup("{}<details><summary>and {} more</summary>{}</details>").format(
-        ", ".join(names[:_NAMES]), len(names) - _NAMES, ", ".join(names[_NAMES:])
+        comma.join(names[:_NAMES]), len(names) - _NAMES, comma.join(names[_NAMES:])
     )
 
 
@@ -30,5 +31,6 @@ def bold_over_faint(first: str, *others: str) -> Markup:
 
 
 def shortened(name: str, most: int = 36) -> str:
-    """For a figure, which has no room to wrap a name."""
+    """For a figure, which has no room to wrap a name, and as SVG can hold no control character."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
     return name if len(name) <= most else name[: most - 1] + "\u2026"

@@ -14,7 +14,7 @@ from cistrix.report.logo import motif_logo
 from cistrix.report.page import Conclusions, Figures, Paragraph, Section
 from cistrix.report.style import COLOURS
 from cistrix.report.table import HtmlTable, number_cell
-from cistrix.report.wording import auroc_meaning, bold, sentence
+from cistrix.report.wording import auroc_meaning, bold, listed, sentence
 
 _MODELS = {
     "motif": "Motif model",
@@ -30,7 +30,7 @@ _SPLITS = {
     "These scores do not say how the model does on new regions: compare them with element "
     "identity, which only remembers regions.",
 }
-_TERMS_SHOWN = 12
+_TERMS_SHOWN, _CLEAR_Z = 8, 3
 
 
 def pair_sections(result: PairEvaluation, pairs: Pairs, ledger: Ledger) -> list[Section]:
@@ -70,9 +70,13 @@ def pair_conclusions(result: PairEvaluation) -> Conclusions:
             "The model tells contacts from other pairs with an AUROC of {}. {}",
             bold(f"{own['auroc']:.2f}"),
             against,
-        ),
-        auroc_meaning("a true contact", "a pair that is none"),
+        )
+        + " "
+        + auroc_meaning("a true contact", "a pair that is none"),
     ]
+    if own["auroc"] > rival["auroc"] and result.model and result.model.drivers is not None:
+        features = result.model.drivers.query(f"abs(z) >= {_CLEAR_Z}")["feature"].unique().tolist()
+        found += [sentence("It relies most on {}.", listed(features, 4))] * bool(features)
     wins = int((areas[own["model"]] > areas[rival["model"]]).sum())
     evidence = [
         f"The model beats the best baseline in {wins} of {len(areas)} folds, in which its own "

@@ -41,6 +41,6 @@ def counts_section(
         why = "Of those, the ones hidden from the search, which give the motifs' p-values."
         rows.append(("Held out", discovery.held_out, why))
     if spacings is not None and spacings.primary is not None:
-        why = "The unrelated peaks with a site of the main motif, from which spacings are measured."
+        why = "Unrelated peaks with a site of the main motif, even a weak one, for the spacings."
         rows.append(("With a site", spacings.anchors, why))
     return Section("Counts of peaks", [HtmlTable(["Peaks", "Number", "What they are"], rows)])

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
+from cistrix.binding.model import BindingModel
 from cistrix.binding.performance import ENOUGH_ROWS, Performance
 from cistrix.report.charts import chart
 from cistrix.report.inputs import BACKGROUNDS
 from cistrix.report.page import Conclusions, Figures, Paragraph, Section
 from cistrix.report.style import GREY
 from cistrix.report.table import HtmlTable
-from cistrix.report.wording import auroc_meaning, bold, sentence
+from cistrix.report.wording import R_MEANING, auroc_meaning, bold, sentence
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,6 +65,21 @@ def performance_conclusions(performance: Performance) -> Conclusions:
             without = f" Without them the AUROC is {clean['auroc']:.2f}." if clean else ""
             warnings.append(f"{seen:,} test sequences overlap those of training.{without}")
     return Conclusions(evidence=[evidence], warnings=warnings)
+
+
+def trust_conclusions(model: BindingModel, name: str = "") -> Conclusions:
+    """What a stored model knows of its own score, for a report that rests on its predictions."""
+    learned = f"The model{f' {name}' * bool(name)} learned from {model.rows:,} sequences"
+    if model.held_out is None:
+        return Conclusions(evidence=[f"{learned}. None was held out, so test it with evaluate."])
+    metric, title, chance = "auroc", "an AUROC", 0.5
+    meaning = auroc_meaning("a bound sequence", "an unbound one")
+    if model.scale.target is not None:
+        metric, title, chance, meaning = "pearson", "a Pearson r", 0, R_MEANING
+    evidence = f"{learned}, and has {title} of {model.held_out[metric]:.2f} on others. {meaning}"
+    warning = "The model did no better than chance when it was tested, so do not rely on it."
+    failed = not model.held_out[f"{metric}_interval"][0] > chance
+    return Conclusions(evidence=[evidence], warnings=[warning] * failed)
 
 
 def performance_section(performance: Performance, files: Sequence[Path] = ()) -> Section:

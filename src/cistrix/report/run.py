@@ -45,10 +45,10 @@ def run_conclusions(
 
 
 def reported_families(discovery: Discovery, known: EnrichedMotifs) -> SiteNamer:
-    """Names sites only after families that the report has shown to be there."""
+    """Names sites after the families that the report has shown to be there, found ones first."""
     found, chosen = believed(discovery), known.table.query("independent")
     return SiteNamer(
         [each.motif for each in found] + [known.motifs[at] for at in chosen.index],
         [*map(title_of, found), *chosen["family_name"]],
-        [8 * bool(each.family_name) for each in found] + [4] * len(chosen),
+        [1.2 if each.family_name else 1 for each in found] + [1.1] * len(chosen),
     )

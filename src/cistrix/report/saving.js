@@ -36,6 +36,7 @@
   for (const drawing of document.querySelectorAll(".drawing")) {
     const offers = [["SVG", "svg", svg], ["PNG", "png", png]];
     if ("matrix" in drawing.dataset) offers.push(["Matrix", "meme", meme]);
+    const buttons = drawing.firstElementChild.appendChild(document.createElement("div"));
     for (const [text, ending, content] of offers) {
       const button = document.createElement("button");
       Object.assign(button, { type: "button", textContent: text, title: `Save as a .${ending} file` });
@@ -46,7 +47,7 @@
         link.download = `${name.slice(0, 80) || "figure"}.${ending}`;
         link.click();
       });
-      drawing.firstElementChild.append(button);
+      buttons.append(button);
     }
   }
 })();

@@ -24,12 +24,13 @@ def spacing_conclusions(spacings: Spacings) -> Conclusions:
         return Conclusions()
     best = spacings.found[0]
     found = sentence(
-        "{} prefers a fixed place, {} of the main motif: {:,} peaks have it there, where {:,.0f} "
-        "would by chance. Two factors may touch, or one may have a longer site.",
+        "{} {} prefers a fixed place, {} of the main motif: {:,} peaks have it there, against "
+        "{:,.1f} by chance. Two factors may touch, or one may have a longer site.",
+        "The sequence" if best.partner.kind == "word" else "A site of",
         bold(_partner(best)),
         _place(best),
         best.sites,
-        max(best.expected, 1),
+        best.expected,
     )
     return Conclusions([found])
 
@@ -69,7 +70,8 @@ def _partner(spacing: Spacing) -> str:
 
 
 def _place(spacing: Spacing) -> str:
-    return f"{spacing.gap} bp {'to either side' if spacing.side == 'either' else spacing.side}"
+    gap = f"{spacing.gap} bp" if spacing.gap else "directly"
+    return f"{gap} {'to either side' if spacing.side == 'either' else spacing.side}"
 
 
 def _gap_chart(spacing: Spacing) -> Markup:

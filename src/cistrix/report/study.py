@@ -7,11 +7,11 @@ import pandas as pd
 from markupsafe import Markup
 
 from cistrix.report.charts import chart
-from cistrix.report.page import Block, Conclusions, Figures, Section
+from cistrix.report.page import Block, Conclusions, Figures, Paragraph, Section
 from cistrix.report.performance import METRICS
 from cistrix.report.style import COLOURS
 from cistrix.report.table import HtmlTable, TableCell
-from cistrix.report.wording import auroc_meaning, bold, counted, listed, sentence
+from cistrix.report.wording import R_MEANING, auroc_meaning, bold, counted, listed, sentence
 
 _METRICS = {
     **METRICS,
@@ -26,7 +26,6 @@ _METRICS = {
     "gc_pearson": "r of GC",
     "cpg_pearson": "r of CpG",
 }
-_R_MEANING = "An r of 1 follows the measured values exactly, and one of 0 not at all."
 _MOTIF_COLUMNS = {
     "data": "Data set",
     "method": "Method",
@@ -45,7 +44,7 @@ def study_conclusions(
     """Which method leads, which differences are more than noise, and what taints the scores."""
     found: list[str] = []
     evidence: list[str] = []
-    if metric := _metric(results):
+    if (metric := _metric(results)) and results["seed"].notna().any():  # References have none.
         found.append(_leader(results, metric))
         largest = differences[differences["share"] == differences["share"].max()]
         evidence += [_comparison(row, metric) for row in largest.itertuples()]
@@ -73,20 +72,28 @@ def _metric(results: pd.DataFrame) -> str | None:
     return next((name for name in ("auroc", "pearson") if name in results), None)
 
 
+def _main_share(scores: pd.DataFrame) -> float:
+    """The largest share of the training rows among those that most methods were run with."""
+    methods = scores.groupby("share")["method"].nunique()
+    return float(methods.index[methods == methods.max()].max())
+
+
 def _leader(results: pd.DataFrame, metric: str) -> Markup:
     """Among the data sets that every method has a score for, if there are any."""
     scored = results.dropna(subset=metric)
-    table = scored[scored["share"] == scored["share"].max()].pivot_table(metric, "data", "method")
+    share = _main_share(scored)
+    table = scored[scored["share"] == share].pivot_table(metric, "data", "method")
     shared = table.dropna() if len(table.dropna()) else table
     means = shared.mean().sort_values(ascending=False)
     scores = [sentence("{:.3f} for {}", area, bold(str(name))) for name, area in means.items()]
     return sentence(
-        "The mean {} over {}{} is {}. {}",
+        "The mean {} over {}{}{} is {}. {}",
         _METRICS[metric],
         counted(len(shared), "data set"),
         " that all methods finished" * (len(shared) < len(table)),
+        f", with {100 * share:g}% of the training rows," * bool(share < 1),
         listed(scores, 8),
-        auroc_meaning("a bound sequence", "an unbound one") if metric == "auroc" else _R_MEANING,
+        auroc_meaning("a bound sequence", "an unbound one") if metric == "auroc" else R_MEANING,
     )
 
 
@@ -173,8 +180,9 @@ def _scores(by_set: pd.DataFrame, metric: str) -> Section:
     grouped = by_set.groupby(["share", "method"], sort=False)
     means = grouped.mean().assign(sets=grouped.size()).reset_index()
     titles = {"method": "Method", "share": "Training share", "sets": "Data sets", **_METRICS}
-    images = [_distributions(by_set[metric].loc[means["share"].max()], _METRICS[metric])]
-    caption = "Each point is a data set, at the largest training share."
+    share = _main_share(means)
+    images = [_distributions(by_set[metric].loc[share], _METRICS[metric])]
+    caption = f"Each point of a box is a data set, with {100 * share:g}% of the training rows."
     if means["share"].nunique() > 1:
         images.append(_learning_curves(means, metric))
     table = _table(
@@ -220,6 +228,7 @@ def _differences(differences: pd.DataFrame, metric: str) -> Section:
         names = [f"{r.method} - {r.baseline}, {100 * r.share:g}%" for r in differences.itertuples()]
         drawn.axes.set_yticks(places, names)
         drawn.axes.set(xlabel=f"Difference in {_METRICS[metric]} (95% interval)")
+        drawn.axes.set(ylim=(0.5 - len(places), 0.5))
     titles = {"method": "Method", "baseline": "Against", "share": "Training share"}
     titles |= {"difference": "Difference", "low": "From", "high": "To"}
     titles |= {"verdict": "Verdict", "ahead": "Ahead in"}
@@ -241,9 +250,6 @@ def _by_data_set(by_set: pd.DataFrame, metric: str) -> Section:
     for share, part in by_set[metric].groupby("share", sort=False):
         wide = part.reset_index().pivot_table(metric, "data", "method", sort=False)
         rows = [[name, *row] for name, row in zip(wide.index, wide.to_numpy(), strict=True)]
-        blocks.append(
-            HtmlTable(
-                ["Data set", *wide], rows, f"{_METRICS[metric]} at {100 * share:g}% of training."
-            )
-        )
+        blocks.append(Paragraph(f"{_METRICS[metric]} with {100 * share:g}% of the training rows:"))
+        blocks.append(HtmlTable(["Data set", *wide], rows))
     return Section("Data sets", blocks)

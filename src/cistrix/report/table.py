@@ -86,7 +86,7 @@ class HtmlTable:
 
 
 def _column(title: str, cells: Sequence[TableCell]) -> TableColumn:
-    heading = 1.5 + 0.9 * max(map(len, title.split(" ")))
+    heading = 2 + 1.05 * max(map(len, title.split(" ")))
     keyed = any(cell.key is not None for cell in cells)
     marked = [cell.content for cell in cells if isinstance(cell.content, Markup)]
     if widths := re.findall(r'<svg [^>]*?width="(\d+)"', "".join(marked)):
@@ -100,5 +100,5 @@ def _column(title: str, cells: Sequence[TableCell]) -> TableColumn:
     else:
         word = max((len(word) for text in texts for word in text.split(" ")), default=0)
         letters = max(min(1.2 * word, _LONGEST_WORD), min(longest, _SHORTEST_LINE))
-    least = _LETTER * max(letters, min(heading, _LONGEST_WORD)) + _PADDING
+    least = _LETTER * max(letters, heading) + _PADDING
     return TableColumn(title, "number" if numeric else "text", round(least), True)

@@ -1,6 +1,6 @@
 // Sorts, searches and folds the tables. Without this script, all rows simply show.
 (() => {
-  const SEARCH_FROM = 4;
+  const SEARCH_FROM = 8;
   const collator = new Intl.Collator("en", { numeric: true });
   const make = (name, properties) => Object.assign(document.createElement(name), properties);
 
@@ -54,14 +54,14 @@
 
     head.className = "sorts";
     for (const heading of head.querySelectorAll(".sortable")) {
-      const button = make("button", { type: "button", textContent: heading.textContent, title: "Sort" });
-      heading.replaceChildren(button);
+      const button = make("button", { type: "button", title: `Sort by ${heading.textContent}` });
+      heading.append(button);
       heading.addEventListener("click", () => {
         sort(heading, body);
         update();
       });
     }
-    if (total >= SEARCH_FROM) {
+    if (total >= SEARCH_FROM || total > shown || body.querySelector(".figure")) {
       input.setAttribute("aria-label", input.placeholder);
       status.setAttribute("role", "status");
       box.prepend(make("div", { className: "search" }));

@@ -1,17 +1,19 @@
 """The report of the variants with the largest changes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from markupsafe import Markup
 
+from cistrix.binding.explain.named_sites import SiteNamer
 from cistrix.binding.scale import OutputScale
 from cistrix.binding.variants.largest import DrawnVariant, ScoredVariant
 from cistrix.binding.variants.motif_changes import SiteChange
 from cistrix.dna.sequences import decode
 from cistrix.io.text import excerpt
 from cistrix.report.drawing import drawing
-from cistrix.report.importance import base_letters, importance_scale
+from cistrix.report.importance import BaseImportance, importance_scale
 from cistrix.report.logo import BITS, motif_letters, motif_title
 from cistrix.report.names import shortened
 from cistrix.report.page import Block, Conclusions, Paragraph, Section
@@ -19,7 +21,7 @@ from cistrix.report.panel import Box, Label, Panel, Ruler, panels_svg
 from cistrix.report.table import HtmlTable, number_cell
 from cistrix.report.wording import bold, counted, listed, sentence
 
-_COLUMNS, _MOTIF_HEIGHT, _HEIGHT = (14, 5), 34, 80  # Pixels. A column is wide, or for a phone.
+_COLUMNS, _MOTIF_HEIGHT, _HEIGHT = (14, 5), 34, 64  # Pixels. A column is wide, or for a phone.
 _VARIANT = "#ffe9a8"
 _UNUSUAL = 99
 """The percentile from which a change is called unusual."""
@@ -54,11 +56,13 @@ def variant_conclusions(drawn: Mapping[str, Sequence[DrawnVariant]], scored: int
             )
         )
         unusual = sum(variant.percentile >= _UNUSUAL for variant in variants)
+        chance = scored * (1 - _UNUSUAL / 100)
         evidence.append(
-            f"{under}{unusual or ('none' if model else 'None')} of the {len(variants)} largest "
-            f"changes {'is' if unusual < 2 else 'are'} greater than {_UNUSUAL}% of random "
-            f"substitutions. Of {scored:,} random ones, about {scored * (1 - _UNUSUAL / 100):,.0f} "
-            "would be."
+            f"{f'{under}of' if model else 'Of'} the {counted(len(variants), 'change')} drawn, "
+            f"{unusual or 'none'} {'is' if unusual < 2 else 'are'} larger than {_UNUSUAL}% of "
+            "random substitutions."
+            + f" Among {scored:,} variants, chance alone would give about {chance:,.0f}."
+            * (chance >= 1)
         )
     caution = (
         "These are predictions from the sequence alone, and they say nothing of whether a place is "
@@ -67,7 +71,9 @@ def variant_conclusions(drawn: Mapping[str, Sequence[DrawnVariant]], scored: int
     return Conclusions(found, evidence, [caution])
 
 
-def variants_section(model: str, drawn: Sequence[DrawnVariant], scored: int) -> Section:
+def variants_section(
+    model: str, drawn: Sequence[DrawnVariant], scored: int, namer: SiteNamer
+) -> Section:
     """A table of the variants, and each one's alleles under the motifs that explain it."""
     scale = drawn[0].scale
     rows = [
@@ -91,12 +97,12 @@ def variants_section(model: str, drawn: Sequence[DrawnVariant], scored: int) -> 
     ]
     text = (
         f"Below, a letter's height is the loss of {scale.name}, on average, when that base is "
-        "replaced. Both alleles are on the plus strand and share a scale; the variant is shaded, "
+        "replaced. Both alleles are on the plus strand and share a scale; the variant is yellow, "
         "and a motif that explains it stands over the allele with the stronger site."
     )
     blocks: list[Block] = [HtmlTable(columns, rows, caption, len(rows)), Paragraph(text)]
     title = "The largest changes" + f" under {model}" * bool(model)
-    return Section(title, [*blocks, *map(_figure, drawn)])
+    return Section(title, [*blocks, *(_figure(each, namer) for each in drawn)])
 
 
 def _digits(scale: OutputScale) -> str:
@@ -122,17 +128,29 @@ def _verdict(variant: ScoredVariant, site: SiteChange) -> str:
     return f"{site.family_name} {'gained' if alt > ref else 'lost'}, {ref:.1f} to {alt:.1f} bits"
 
 
-def _figure(drawn: DrawnVariant) -> Markup:
+def _figure(drawn: DrawnVariant, namer: SiteNamer) -> Markup:
     variant, scale = drawn.variant, importance_scale(drawn.importance, drawn.scale, least=0.1)
-    panels = []
-    for title, allele in (("REF", int(variant.swapped)), ("ALT", int(not variant.swapped))):
-        panels += [(_motif(drawn, s), _MOTIF_HEIGHT) for s in variant.sites if s.allele == allele]
-        panels.append((_allele(drawn, allele, title, scale), _HEIGHT))
-    name, bases = _name(variant), drawn.codes.shape[1]
-    wide, narrow = (
-        panels_svg([(panel, column * bases, height) for panel, height in panels], name)
-        for column in _COLUMNS
-    )
+    alleles = [
+        BaseImportance(
+            codes, importance, namer.sites(codes, importance / drawn.scale.unit), int, ""
+        )
+        for codes, importance in zip(drawn.codes, drawn.importance, strict=True)
+    ]
+    name = _name(variant)
+
+    def image(column: int) -> Markup:
+        panels = []
+        for title, at in (("REF", int(variant.swapped)), ("ALT", int(not variant.swapped))):
+            panels += [(_motif(drawn, s), _MOTIF_HEIGHT) for s in variant.sites if s.allele == at]
+            panel = alleles[at].panel(0, drawn.codes.shape[1], scale, column)
+            panel = _with_variant(panel, drawn, at, title)
+            panels.append(
+                (panel, round(_HEIGHT * (panel.y.high - panel.y.low) / (scale.high - scale.low)))
+            )
+        width = column * drawn.codes.shape[1]
+        return panels_svg([(panel, width, height) for panel, height in panels], name)
+
+    wide, narrow = map(image, _COLUMNS)
     note = f"{drawn.scale.name} {variant.change:{_digits(drawn.scale)}}"
     note += "; no known motif is named" * (not variant.sites)
     heading = Markup('<h3>{} <span class="faint">{}</span></h3>').format(name, note)
@@ -151,17 +169,22 @@ def _motif(drawn: DrawnVariant, site: SiteChange) -> Panel:
     return Panel(Ruler(-0.5, bases - 0.5, {}), BITS, letters[inside], title=title)
 
 
-def _allele(drawn: DrawnVariant, allele: int, title: str, scale: Ruler) -> Panel:
-    """Its importance, over its bases."""
-    codes, reach = drawn.codes[allele], scale.high - scale.low
+def _with_variant(panel: Panel, drawn: DrawnVariant, allele: int, title: str) -> Panel:
+    """With the variant marked, the bases spelled out, and a ruler that counts from the variant."""
+    codes, line = drawn.codes[allele], 0.15 * (panel.y.high - panel.y.low)
     start, stop = np.clip([drawn.starts[allele], drawn.stops[allele]], 0, len(codes)).tolist()
-    low = scale.low - 0.18 * reach
-    width = max(stop - start, 0.2)
-    shade = Box((start + stop - 1 - width) / 2, low, width, scale.high - low, _VARIANT)
-    bases = [Label(at, low + 0.04 * reach, base, True) for at, base in enumerate(decode(codes))]
+    low, width = panel.y.low - line, max(stop - start, 0.2)
+    top = max(float(drawn.importance.max()), panel.y.low + line)
+    mark = Box((start + stop - 1 - width) / 2, low, width, top - low, _VARIANT)
+    bases = [Label(at, low + 0.2 * line, base, True) for at, base in enumerate(decode(codes))]
     ticks = {float(at): f"{at - start:+}" for at in range(start % 10, len(codes), 10)}
-    across = Ruler(
-        -0.5, len(codes) - 0.5, ticks | {start: "0"}, "bp from the variant" * (title == "ALT")
+    return replace(
+        panel,
+        x=panel.x._replace(
+            ticks=ticks | {start: "0"}, title="bp from the variant" * (title == "ALT")
+        ),
+        y=panel.y._replace(low=low),
+        boxes=[*panel.boxes, mark],
+        labels=[*panel.labels, *bases],
+        title=title,
     )
-    letters = base_letters(codes, drawn.importance[allele], scale)
-    return Panel(across, scale._replace(low=low), letters, [shade], bases, title)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup, escape
 
+R_MEANING = "An r of 1 follows the measured values exactly, and one of 0 not at all."
+
 
 def format_p(log10_p: float) -> str:
     """A p-value from its logarithm, which may be far below the smallest float."""
@@ -12,6 +14,11 @@ def format_p(log10_p: float) -> str:
         return f"{10**log10_p:.2g}"
     exponent = math.floor(log10_p + 0.002)  # 9.96 would round to 10.0.
     return f"{10 ** (log10_p - exponent):.1f}e{exponent}"
+
+
+def p_is(log10_p: float) -> Markup:
+    """As in "p = 0.01", kept on one line."""
+    return Markup('<span class="unbroken">p = {}</span>').format(format_p(log10_p))
 
 
 def percent(share: float) -> str:

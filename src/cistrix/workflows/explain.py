@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cistrix.binding.explain.explanation import Explanation, name_filters
+from cistrix.binding.explain.explanation import Explanation, name_filters, site_namer
 from cistrix.binding.explain.mutagenesis import mutagenesis
-from cistrix.binding.explain.named_sites import SiteNamer
 from cistrix.binding.explain.options import ExplainOptions
 from cistrix.binding.lengths import checked_lengths, refuse_long
 from cistrix.binding.model import BindingModel, ModelSource, load_model
@@ -29,6 +28,7 @@ from cistrix.report.explanation import (
     likeliest,
 )
 from cistrix.report.inputs import inputs_section
+from cistrix.report.performance import trust_conclusions
 from cistrix.report.wording import counted
 from cistrix.workflows.database import check_assembly, model_database
 from cistrix.workflows.job import folder_job
@@ -74,7 +74,9 @@ def explain(
         filters = name_filters(model, database)
         stage(f"Mutating {len(windows):,} sequences")
         mutated = mutagenesis(model, windows, runtime)
-        result = Explanation(**vars(mutated), named_filters=filters, namer=SiteNamer.of(database))
+        result = Explanation(
+            **vars(mutated), named_filters=filters, namer=site_namer(filters, database)
+        )
         if job.folder is not None:
             _write_files(result, job.folder)
             facts = [("Model", model.method), ("Sequences", f"{len(windows):,}")]
@@ -88,6 +90,7 @@ def explain(
             if shown:
                 sections.insert(0, bases_section(result, shown, counted(len(windows), "sequence")))
             conclusions = explanation_conclusions(result, shown, remedy)
+            conclusions += trust_conclusions(model)
             job.write_report("What the model relies on", conclusions, sections)
     return result
 

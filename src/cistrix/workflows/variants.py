@@ -14,7 +14,7 @@ from cistrix.binding.variants.motif_changes import MotifChanges
 from cistrix.binding.variants.options import VariantOptions
 from cistrix.binding.variants.scoring import EditScorer
 from cistrix.core.errors import InputError
-from cistrix.core.ledger import notice, recording
+from cistrix.core.ledger import Ledger, notice, recording
 from cistrix.core.runtime import Runtime
 from cistrix.dna.genome import Genome
 from cistrix.io.genomes.reader import GenomeSource, open_genome
@@ -109,22 +109,29 @@ def _scoring(function: str, arguments: Arguments) -> Iterator[Iterator["pd.DataF
         effects = EffectTables(judges, genome, source_path(source))
         yield effects.tables(stream_variants(source, arguments["columns"]))
     if report is not None:
-        from cistrix.report.inputs import inputs_section
-        from cistrix.report.page import write_report
-        from cistrix.report.variants import variant_conclusions, variants_section
+        _write_report(report, effects, ledger, genome, command_of(function, arguments))
 
-        drawn = {
-            prefix[:-1]: drawn_variants(scorer, effects.largest[prefix])
-            for prefix, scorer in effects.scorers.items()
-        }
-        conclusions = variant_conclusions(drawn, effects.scored)
-        sections = [
-            variants_section(name, own, effects.scored) for name, own in drawn.items() if own
-        ]
-        sections.append(inputs_section(ledger, genome=genome))
-        write_report(
-            report, "What the variants do", conclusions, sections, command_of(function, arguments)
-        )
+
+def _write_report(
+    path: FilePath, effects: EffectTables, ledger: Ledger, genome: Genome, command: str
+) -> None:
+    from cistrix.binding.explain.explanation import name_filters, site_namer
+    from cistrix.report.inputs import inputs_section
+    from cistrix.report.page import Conclusions, write_report
+    from cistrix.report.performance import trust_conclusions
+    from cistrix.report.variants import variant_conclusions, variants_section
+
+    drawn, sections, trust = {}, [], Conclusions()
+    for prefix, scorer in effects.scorers.items():
+        name, database = prefix[:-1], scorer.motifs.database
+        drawn[name] = drawn_variants(scorer, effects.largest[prefix])
+        trust += trust_conclusions(scorer.model, name)
+        if effects.scored:
+            namer = site_namer(name_filters(scorer.model, database), database)
+            sections.append(variants_section(name, drawn[name], effects.scored, namer))
+    conclusions = variant_conclusions(drawn, effects.scored) + trust
+    sections.append(inputs_section(ledger, genome=genome))
+    write_report(path, "What the variants do", conclusions, sections, command)
 
 
 def _named(models: Models) -> dict[str, ModelSource]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from cistrix.binding.explain.mutagenesis import Mutagenesis
 from cistrix.binding.explain.named_sites import SiteNamer
 from cistrix.binding.model import BindingModel
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 
 _COLUMNS = ["filter", "effect", "family", "consensus", "target_id", "target_name", "q_value"]
 _COLUMNS += ["family_name", "factors"]
+_LEAST_EFFECT = 0.1
+"""A filter with this share of the largest effect shows that the model has learned its family."""
+_LEARNED, _STANDING = 0.35, 0.02
+"""The share of a site's fit that this is worth, and each sign of a well-studied factor."""
 
 
 class NamedFilter(NamedTuple):
@@ -88,3 +94,15 @@ def name_filters(model: BindingModel, database: MotifDatabase) -> list[NamedFilt
             ranked, group_families(motifs).tolist(), name_motifs(motifs, database), strict=True
         )
     ]
+
+
+def site_namer(filters: list[NamedFilter], database: MotifDatabase) -> SiteNamer:
+    """With all the families of a database, of which those that the model has learned come first."""
+    least = _LEAST_EFFECT * max((named.effect for named in filters), default=0)
+    learned = {named.family_name for named in filters if named.effect > least}
+    catalogue = database.catalogue
+    names = [catalogue.names[family] for family in catalogue.family]
+    is_learned = np.array([name in learned for name in names])
+    return SiteNamer(
+        database.motifs, names, 1 + _LEARNED * is_learned + _STANDING * catalogue.standing
+    )

@@ -8,7 +8,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from cistrix.dna.motif import Motif
-from cistrix.motifs.known.database import MotifDatabase
 from cistrix.motifs.sites import LEAST_BITS
 
 _VAGUE_BITS = 0.3
@@ -17,8 +16,6 @@ _LEAST_COSINE = 0.65
 """Between the letters of a motif's logo and those of the importance under it."""
 _LEAST_IMPORTANCE, _LEAST_SHARE = 0.5, 0.15
 """A site's bases must add up to this many units, and its fit to this share of the best site's."""
-_STANDING = 0.02
-"""The share of a fit that each sign of a well-studied factor is worth."""
 
 
 class NamedSite(NamedTuple):
@@ -32,22 +29,15 @@ class NamedSite(NamedTuple):
 class SiteNamer:
     """Names the sites that a model relies on, after the motifs whose logos fit them best."""
 
-    def __init__(self, motifs: Sequence[Motif], names: Sequence[str], standing: ArrayLike = 0):
-        self._names = names
-        self._favour = np.repeat(np.ones(len(motifs)) + _STANDING * np.asarray(standing), 2)
+    def __init__(self, motifs: Sequence[Motif], names: Sequence[str], favour: ArrayLike) -> None:
+        """Each motif's fit is multiplied by its ``favour``, which decides between near equals."""
+        self._names, self._favour = names, np.repeat(favour, 2)
         cores = [_core(motif) for motif in motifs]
         self._widths = np.repeat([core.shape[1] for core in cores], 2).astype(np.int64)
         self._bank = np.zeros((3, len(self._widths), self._widths.max(initial=1), 4), np.float32)
         for m, core in enumerate(cores):
             self._bank[:, 2 * m, : core.shape[1]] = core
             self._bank[:, 2 * m + 1, : core.shape[1]] = core[:, ::-1, ::-1]
-
-    @classmethod
-    def of(cls, database: MotifDatabase) -> "SiteNamer":
-        """With all the families of a database."""
-        catalogue = database.catalogue
-        names = [catalogue.names[family] for family in catalogue.family]
-        return cls(database.motifs, names, catalogue.standing)
 
     def sites(self, codes: NDArray[np.uint8], importance: NDArray[np.floating]) -> list[NamedSite]:
         """From left to right. No two share more than a quarter of either's bases."""

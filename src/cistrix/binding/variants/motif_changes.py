@@ -56,7 +56,7 @@ class MotifChanges:
     """
 
     def __init__(self, database: MotifDatabase, p_value: float | None, alone: bool = False) -> None:
-        motifs, self._database = database.motifs, database
+        motifs, self.database = database.motifs, database
         thresholds = score_thresholds(motifs, p_value or ScanOptions.p_value)
         if alone and p_value is None:
             best = [motif.log_odds().max(axis=1).sum() - 1 / STEPS_PER_BIT for motif in motifs]
@@ -80,7 +80,7 @@ class MotifChanges:
         high, low = np.maximum(best[:, 0], best[:, 1]), np.minimum(best[:, 0], best[:, 1])
         rows, columns = np.nonzero((high >= self._thresholds) & (low > N_WEIGHT / 2))
         changed = high[rows, columns] - low[rows, columns] >= least_bits
-        motifs, catalogue = self._database.motifs, self._database.catalogue
+        motifs, catalogue = self.database.motifs, self.database.catalogue
         for row, column in zip(rows[changed].tolist(), columns[changed].tolist(), strict=True):
             (own, other), m = best[row, :, column].tolist(), self._usable[column]
             at = 2 * row + (other > own)

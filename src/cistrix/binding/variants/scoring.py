@@ -44,7 +44,7 @@ class EditScorer:
         offsets: int,
         runtime: Runtime,
     ) -> None:
-        self.model, self._motifs, self._genome, self._runtime = model, motifs, genome, runtime
+        self.model, self.motifs, self._genome, self._runtime = model, motifs, genome, runtime
         farthest = model.window // 5 if offsets > 1 else 0
         self._shifts = np.rint(np.linspace(-farthest, farthest, offsets)).astype(np.int64)
         self.reach = model.window // 2 + farthest
@@ -60,7 +60,7 @@ class EditScorer:
         large = np.flatnonzero(percentile >= LEAST_PERCENTILE).tolist()
         sites: list[list[SiteChange]] = [[] for _ in edits]
         if large:
-            changes = self._motifs.changes(self._haplotypes([edits[r] for r in large]), LEAST_BITS)
+            changes = self.motifs.changes(self._haplotypes([edits[r] for r in large]), LEAST_BITS)
             around = self.surroundings([edits[row] for row in large], REACH)
             for i, row in enumerate(large):
                 sites[row] = around.explaining(i, changes[i], other[row] - own[row])
@@ -71,7 +71,7 @@ class EditScorer:
         return AlleleEffects.of(self._haplotypes(edits), self.model, reach)
 
     def _haplotypes(self, edits: list[Edit]) -> Haplotypes:
-        return Haplotypes.of(edits, self._genome, max(self.reach + 1, self._motifs.widest))
+        return Haplotypes.of(edits, self._genome, max(self.reach + 1, self.motifs.widest))
 
     def _logits(self, edits: list[Edit]) -> NDArray[np.float64]:
         """``(2, n)``: the genome's allele and the other, each averaged over the shifts."""
