@@ -7,9 +7,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from cistrix.report.charts import chart
+from cistrix.report.names import shortened
 from cistrix.report.page import Block, Conclusions, Figures, Paragraph, Section
 from cistrix.report.performance import METRICS
-from cistrix.report.style import COLOURS
+from cistrix.report.style import COLOURS, INK
 from cistrix.report.table import HtmlTable, TableCell
 from cistrix.report.wording import R_MEANING, auroc_meaning, bold, counted, listed, sentence
 
@@ -193,16 +194,20 @@ def _scores(by_set: pd.DataFrame, metric: str) -> Section:
     return Section("Scores", [Figures(images, caption), table])
 
 
+def _label(method: object) -> str:
+    return shortened(str(method), 24)
+
+
 def _distributions(scores: pd.Series, title: str) -> Markup:
     groups = dict(list(scores.groupby("method", sort=False)))
-    with chart(f"{title} by method", max(4.6, 0.6 * len(groups)), 3.8) as drawn:
-        line = {"color": "#1d2733"}
-        drawn.axes.boxplot(list(groups.values()), showfliers=False, medianprops=line, widths=0.6)
+    with chart(f"{title} by method", 4.6, 0.9 + 0.34 * len(groups)) as drawn:
+        style: dict[str, Any] = {"showfliers": False, "medianprops": {"color": INK}, "widths": 0.6}
+        drawn.axes.boxplot(list(groups.values()), orientation="horizontal", **style)
         for place, values in enumerate(groups.values(), 1):
             spread = np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
-            drawn.axes.plot(place + spread, values, "o", markersize=3.5, alpha=0.8)
-        drawn.axes.set_xticklabels(groups, rotation=30, ha="right", rotation_mode="anchor")
-        drawn.axes.set(ylabel=title, title=f"{title} by data set")
+            drawn.axes.plot(values, place + spread, "o", markersize=3.5, alpha=0.8)
+        drawn.axes.set_yticklabels(map(_label, groups))
+        drawn.axes.set(xlabel=f"{title} by data set", ylim=(len(groups) + 0.5, 0.5))
     return drawn.image
 
 
@@ -215,17 +220,20 @@ def _learning_curves(means: pd.DataFrame, metric: str) -> Markup:
             drawn.axes.plot(100 * curves[m]["share"], curves[m][metric], "o-") for m in methods
         ]
         drawn.axes.set(xlabel="Training share (%)", ylabel=mean, title="Smaller samples")
-        drawn.axes.legend([line for (line,) in lines], methods)
+        drawn.axes.legend([line for (line,) in lines], map(_label, methods))
     return drawn.image
 
 
 def _differences(differences: pd.DataFrame, metric: str) -> Section:
-    with chart("Paired differences", 5.2, 1 + 0.26 * len(differences)) as drawn:
+    with chart("Paired differences", 4.6, 0.9 + 0.36 * len(differences)) as drawn:
         places = -np.arange(len(differences))
         drawn.axes.axvline(0, linestyle=":", color=COLOURS[2])
         drawn.axes.hlines(places, differences["low"], differences["high"])
         drawn.axes.plot(differences["difference"], places, "o")
-        names = [f"{r.method} - {r.baseline}, {100 * r.share:g}%" for r in differences.itertuples()]
+        names = [
+            f"{_label(row.method)}\n\u2212 {_label(row.baseline)}, {100 * row.share:g}%"
+            for row in differences.itertuples()
+        ]
         drawn.axes.set_yticks(places, names)
         drawn.axes.set(xlabel=f"Difference in {_METRICS[metric]} (95% interval)")
         drawn.axes.set(ylim=(0.5 - len(places), 0.5))
