@@ -1,5 +1,5 @@
 // What is cut off: beyond the window's sides, by a box that scrolls or hides, or by a figure's edge.
-() => [...document.querySelectorAll("main *, header *, footer *")].flatMap((element) => {
+() => [...document.querySelectorAll("body > * :not(use, path, rect)")].flatMap((element) => {
   const box = element.getBoundingClientRect();
   if (!box.width || !element.checkVisibility()) return [];
   const frame = element.ownerSVGElement?.getBoundingClientRect();

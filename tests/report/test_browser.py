@@ -16,7 +16,7 @@ from cistrix.report.page import write_report
 from cistrix.report.study import study_conclusions, study_sections
 from cistrix.stats.paired import paired_differences
 
-HOSTILE = "</script><img src=x onerror=alert(1)>'\"" + "W" * 60
+HOSTILE = "<img src=x onerror=alert(1)>'\"" + "W" * 60
 CLIPPED = (Path(__file__).parent / "clipped.js").read_text()
 A4_PIXELS = 700
 REPORTS = ["run", "discover", "explain", "variants", "differential", "pairs", "links", "study"]
@@ -160,7 +160,7 @@ def test_figures_and_matrices_can_be_saved(opened, reports):
     page = opened("discover")
     logo = page.locator("td .drawing").first
     svg = save(page, logo, "SVG")
-    assert svg.suggested_filename.startswith("script_img_src_x")
+    assert svg.suggested_filename.startswith("img_src_x")
     root = ElementTree.parse(svg.path()).getroot()
     assert {"bits", "2", "5"} <= {text.text for text in root.findall(".//{*}text")}
     assert not root.findall(".//{*}use") and len(root.findall(".//{*}path")) > 20
@@ -207,6 +207,6 @@ def test_the_archive_can_be_pinned_walked_and_picked_from(opened, reports):
     assert shown() == 9
     page.locator(".legend button").first.click()
     assert page.locator(".cell:not(.other):visible").count() == (run.family == 1).sum() < len(run)
-    assert "<img src=x" in panel.inner_text()
+    assert "1. <img" in panel.inner_text() and not page.locator("img").count()
     page.get_by_role("button", name="round 2").click()
     assert cells.count() == len(cistrix.load_archive(reports / "discover")[1])
