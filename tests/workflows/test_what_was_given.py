@@ -12,6 +12,7 @@ import pytest
 
 import cistrix
 from cistrix import InputError, WindowOptions
+from cistrix.binding.ensemble.features import MotifBank
 from cistrix.datasets.splits import split_test
 from cistrix.dna.sequences import encode
 
@@ -148,7 +149,14 @@ def test_a_model_uses_and_remembers_its_species_and_the_motifs_found(
     model, found = cistrix.load_model(tmp_path / "run"), result.discovery.motifs
     assert found[0].name in ("REB1", "NSI1")  # Their sites are all but the same.
     assert (model.database, model.assembly) == ("jaspar:fungi", "R64 (sacCer3)")
-    assert len(model.scorer.motifs.widths) == len(cistrix.load_motifs("jaspar:fungi")) + len(found)
+    kept, fungi, own = (
+        {matrix.tobytes() for matrix in bank.matrices}
+        for bank in (
+            model.scorer.motifs,
+            *map(MotifBank.of, (cistrix.load_motifs("jaspar:fungi"), found)),
+        )
+    )
+    assert own < kept <= fungi | own
     ref = "ACGT"[REB1.probabilities[4].argmax()]
     variant = pd.DataFrame({"chrom": ["I"], "pos": [501], "ref": [ref], "alt": ["T"]})
     assert "REB1" in cistrix.variants(model, variant, genome=genome)["motifs_lost"][0]
