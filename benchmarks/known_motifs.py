@@ -12,12 +12,12 @@ from benchmarks.harness import print_table, real_data
 
 
 def liver(seeds: range) -> Iterator[list[object]]:
-    data, windows = real_data(), cistrix.WindowOptions(width=200)
+    data = real_data()
     genome = cistrix.open_genome(data / "genomes/GRCh37_chr20_chrX.fa.gz")
     peaks = data / "peaks/FOXA2_chr20_chrX.narrowPeak.gz"
     for seed in seeds:
         runtime = cistrix.Runtime(seed=seed)
-        found = cistrix.enrich(peaks, genome=genome, windows=windows, runtime=runtime)
+        found = cistrix.enrich(peaks, genome=genome, runtime=runtime)
         names = list(found.query("independent")["family_name"][:6])
         yield [seed, names[0] == "FOX" and {"HNF4", "CEBP", "HNF1"} <= set(names), " ".join(names)]
 
