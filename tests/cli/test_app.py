@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from cistrix.cli import binding, motifs, pairs, start, study
+from cistrix.cli.app import PAIR_COMMANDS, QUESTIONS
 
-EVERY = [[c.__name__] for group in (start, motifs, binding, study) for c in group.command.commands]
-EVERY += [["pairs", c.__name__] for c in pairs.command.commands]
+EVERY = [[command.__name__] for commands in QUESTIONS.values() for command in commands]
+EVERY += [["pairs", command.__name__] for command in PAIR_COMMANDS]
 
 
 def imports_of(commands):

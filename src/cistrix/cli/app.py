@@ -6,7 +6,7 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from cyclopts import App, CycloptsError, Group, Parameter
@@ -20,12 +20,49 @@ from cistrix.workflows.invocation import command_line
 
 USER_MISTAKE, SYSTEM_FAULT, INTERRUPTED, CLOSED_PIPE = 2, 1, 130, 141
 
+_WHICH_GENE = "Which gene is reached?"
+QUESTIONS: dict[str, list[Callable[..., int | None]]] = {
+    "Start here": [start.run, start.example],
+    "Which factors act here, and how do they sit together?": [
+        motifs.discover,
+        motifs.enrich,
+        motifs.spacing,
+    ],
+    "What differs between conditions?": [motifs.differential],
+    "Where are a motif's sites, and which are bound?": [
+        motifs.scan,
+        motifs.annotate,
+        binding.occupancy,
+    ],
+    "How bound or active is a sequence, and why?": [
+        binding.train,
+        binding.predict,
+        binding.evaluate,
+        binding.explain,
+        binding.track,
+    ],
+    "What does a variant do?": [binding.variants],
+    _WHICH_GENE: [],
+    "Which method works best?": [study.study, binding.pretrain, binding.similarity],
+    "Motif files, logos and sequences": [motifs.logo, motifs.match, motifs.convert, motifs.extract],
+}
+"""The commands, as `--help` lists them. Each hands its `locals()` to the function it stands for.
+
+So a command's parameters have the names of that function's, and its docstring is its help.
+"""
+PAIR_COMMANDS: list[Callable[..., int | None]] = [
+    pairs.candidates,
+    pairs.train,
+    pairs.predict,
+    pairs.evaluate,
+]
+
 
 def build_app() -> App:
     """All commands. The code behind one is imported only when it runs."""
     app = App(
         "cistrix",
-        help="Motifs, binding models and enhancer-promoter contacts from regulatory DNA.",
+        help="Motifs, binding, variants and gene links from regulatory DNA.",
         version=VERSION,
         help_format="plaintext",
         default_parameter=Parameter(negative_none=(), negative_iterable=()),
@@ -33,19 +70,16 @@ def build_app() -> App:
         result_action="return_int_as_exit_code_else_zero",
         suppress_keyboard_interrupt=False,
     )
-    for rank, module in enumerate((start, motifs, binding, study)):
-        group = Group(module.command.title, sort_key=rank)
-        for place, command in enumerate(module.command.commands):
-            app.command(command, group=group, sort_key=place)
-    contacts = App(
-        "pairs",
-        help="Enhancer-promoter contacts: candidates, train, predict, evaluate.",
-        group=group,
-    )
-    for command in pairs.command.commands:
+    groups = {title: Group(title, sort_key=rank) for rank, title in enumerate(QUESTIONS)}
+    for title, commands in QUESTIONS.items():
+        for place, command in enumerate(commands):
+            app.command(command, group=groups[title], sort_key=place)
+    about = "Enhancer-promoter contacts: candidates, train, predict, evaluate."
+    contacts = App("pairs", help=about, group=groups[_WHICH_GENE])
+    for command in PAIR_COMMANDS:
         contacts.command(command)
     app.command(contacts)
-    app["--help"].group = app["--version"].group = group
+    app["--help"].group = app["--version"].group = Group("Help", sort_key=len(groups))
     return app
 
 

@@ -13,7 +13,6 @@ from cistrix.binding.occupancy.options import OccupancyOptions
 from cistrix.binding.options import TrainOptions
 from cistrix.binding.tracks.options import TrackOptions
 from cistrix.binding.variants.options import VariantOptions
-from cistrix.cli.group import CommandGroup
 from cistrix.cli.parameters import (
     STANDARD,
     Data,
@@ -31,8 +30,6 @@ from cistrix.cli.parameters import (
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.options import PlaceOptions, WindowOptions
 
-command = CommandGroup("Binding")
-
 
 @dataclass(frozen=True, kw_only=True)
 class FlatOptions(TrainOptions):
@@ -41,7 +38,6 @@ class FlatOptions(TrainOptions):
     network: Annotated[NetworkOptions, flattened("One-layer networks")] = NetworkOptions()
 
 
-@command
 def occupancy(
     peaks: Path,
     /,
@@ -68,7 +64,6 @@ def occupancy(
     cistrix.occupancy(**locals())
 
 
-@command
 def train(
     data: Data,
     /,
@@ -84,7 +79,6 @@ def train(
     cistrix.train(**locals())
 
 
-@command
 def predict(
     model: Model,
     sequences: SequencesFile,
@@ -99,7 +93,6 @@ def predict(
     cistrix.write_predictions(**locals())
 
 
-@command
 def evaluate(
     model: Model,
     data: Data,
@@ -121,7 +114,6 @@ def evaluate(
     cistrix.evaluate(**locals())
 
 
-@command
 def explain(
     model: Model,
     sequences: SequencesFile,
@@ -138,7 +130,6 @@ def explain(
     cistrix.explain(**locals())
 
 
-@command
 def variants(
     *files: Annotated[Path, Parameter(name="[MODEL...] VARIANTS", required=True)],
     genome: Path,
@@ -166,7 +157,6 @@ def variants(
     cistrix.write_variants(files[:-1], files[-1], **arguments)
 
 
-@command
 def track(
     model: Model,
     regions: Path | None = None,
@@ -194,7 +184,6 @@ def track(
     cistrix.write_track(**locals())
 
 
-@command
 def pretrain(
     sequences: SequencesFile,
     /,
@@ -210,7 +199,6 @@ def pretrain(
     cistrix.pretrain(**locals())
 
 
-@command
 def similarity(
     sequences: SequencesFile,
     /,

@@ -6,7 +6,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import cistrix
-from cistrix.cli.group import CommandGroup
 from cistrix.cli.parameters import (
     STANDARD,
     Database,
@@ -37,10 +36,7 @@ from cistrix.motifs.known.options import (
 )
 from cistrix.motifs.spacing.options import SpacingOptions
 
-command = CommandGroup("Motifs")
 
-
-@command
 def extract(
     peaks: Peaks,
     /,
@@ -57,7 +53,6 @@ def extract(
     cistrix.extract(**locals())
 
 
-@command
 def discover(
     peaks: Peaks,
     /,
@@ -85,7 +80,6 @@ def discover(
     cistrix.discover(**locals())
 
 
-@command
 def match(
     motifs: MotifFile,
     /,
@@ -99,7 +93,6 @@ def match(
     cistrix.match(**locals())
 
 
-@command
 def scan(
     motifs: MotifFile,
     sequences: SequencesFile,
@@ -122,7 +115,6 @@ def scan(
     cistrix.write_scan(**locals())
 
 
-@command
 def annotate(
     motifs: MotifFile,
     peaks: Peaks,
@@ -138,7 +130,6 @@ def annotate(
     cistrix.annotate(**locals())
 
 
-@command
 def enrich(
     peaks: Peaks,
     /,
@@ -155,7 +146,6 @@ def enrich(
     cistrix.enrich(**locals())
 
 
-@command
 def spacing(
     peaks: Peaks,
     /,
@@ -178,7 +168,6 @@ def spacing(
     cistrix.spacing(**locals())
 
 
-@command
 def differential(
     regions: list[Path],
     /,
@@ -203,7 +192,6 @@ def differential(
     cistrix.differential(**locals())
 
 
-@command
 def convert(
     motifs: MotifFile, /, *, format: MotifFormat = "meme", output: OutputFile = STANDARD
 ) -> None:
@@ -217,7 +205,6 @@ def convert(
     cistrix.convert(**locals())
 
 
-@command
 def logo(
     motifs: MotifFile,
     /,

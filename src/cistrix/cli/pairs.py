@@ -6,7 +6,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import cistrix
-from cistrix.cli.group import CommandGroup
 from cistrix.cli.parameters import (
     STANDARD,
     Database,
@@ -22,8 +21,6 @@ from cistrix.core.runtime import Runtime
 from cistrix.io.formats import LinkFormat
 from cistrix.motifs.known.options import DEFAULT_DATABASE
 from cistrix.pairs.options import CandidateOptions, FoldOptions, PairOptions
-
-command = CommandGroup("Commands")
 
 PairFiles = Annotated[
     tuple[Path, ...],
@@ -60,7 +57,6 @@ GeneReport = Annotated[
 ]
 
 
-@command
 def candidates(
     elements: Annotated[Path, Parameter(name="PEAKS")],
     /,
@@ -89,7 +85,6 @@ def candidates(
     cistrix.write_candidate_pairs(**locals())
 
 
-@command
 def train(
     pairs: PairFiles,
     /,
@@ -107,7 +102,6 @@ def train(
     cistrix.train_pairs(**locals())
 
 
-@command
 def predict(
     model: Model,
     pairs: PairFiles,
@@ -126,7 +120,6 @@ def predict(
     cistrix.predict_pairs(**locals())
 
 
-@command
 def evaluate(
     pairs: PairFiles,
     /,

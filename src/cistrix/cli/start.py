@@ -6,7 +6,6 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import cistrix
-from cistrix.cli.group import CommandGroup
 from cistrix.cli.parameters import (
     Force,
     GenomeFile,
@@ -22,10 +21,7 @@ from cistrix.datasets.options import WindowOptions
 from cistrix.motifs.known.options import NamingOptions
 from cistrix.workflows.options import RunOptions
 
-command = CommandGroup("Start here")
 
-
-@command
 def run(
     peaks: Path | None = None,
     /,
@@ -62,7 +58,6 @@ def run(
         cistrix.run(**arguments)
 
 
-@command
 def example(*, output: OutputFolder, force: Force = False, seed: int = Runtime.seed) -> None:
     """Write simulated data to try the commands on.
 

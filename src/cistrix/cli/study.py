@@ -4,14 +4,10 @@ import sys
 from pathlib import Path
 
 import cistrix
-from cistrix.cli.group import CommandGroup
 from cistrix.cli.parameters import Force, OutputFolder, RuntimeOptions
 from cistrix.core.runtime import Runtime
 
-command = CommandGroup("More")
 
-
-@command
 def study(
     path: Path,
     /,
