@@ -23,6 +23,13 @@ JOBS = {
     "match": ("some.meme", "match('some.meme')"),
     "scan": ("motifs.meme genome.fa", "scan('motifs.meme', 'genome.fa')"),
     "enrich": (PLACED, f"enrich({PEAKS})"),
+    "annotate": (f"motifs.meme {PLACED}", f"annotate('motifs.meme', {PEAKS})"),
+    "spacing": (f"{PLACED} --primary jaspar:HNF4A", f"spacing({PEAKS}, primary='jaspar:HNF4A')"),
+    "differential": (
+        f"counts.tsv --genome genome.fa {FOLDER}",
+        f"differential('counts.tsv', genome='genome.fa', {OUTPUT})",
+    ),
+    "logo": ("motifs.meme -o out.pdf", "logo('motifs.meme', output='out.pdf')"),
     "convert": (
         "some.meme -o out.meme",
         "write_motifs(cistrix.load_motifs('some.meme'), 'out.meme')",
@@ -37,6 +44,14 @@ JOBS = {
     "variants": (
         "model variants.tsv --genome genome.fa",
         "variants('model', 'variants.tsv', genome='genome.fa')",
+    ),
+    "track": (
+        "model ctcf.bed --genome genome.fa -o out.bw",
+        "write_track('model', 'ctcf.bed', genome='genome.fa', output='out.bw')",
+    ),
+    "pairs candidates": (
+        "peaks.narrowPeak --genes genes.bed",
+        "candidate_pairs('peaks.narrowPeak', genes='genes.bed')",
     ),
     "pairs train": (
         "loops.tsv --genome genome.fa -o contacts --force",
@@ -53,6 +68,8 @@ JOBS = {
     "study": ("study.toml -o study", "study('study.toml', output='study')"),
 }
 LARGE_COPIES = 20
+MERGED = ["genome.fa", "peaks.narrowPeak", "ctcf.bed", "genes.bed"]
+MERGED += ["train.tsv", "test.tsv", "loops.tsv", "counts.tsv"]
 
 
 def simulate(folder: Path, copies: int) -> None:
@@ -61,7 +78,7 @@ def simulate(folder: Path, copies: int) -> None:
     for copy in range(copies):
         runtime = cistrix.Runtime(seed=100 + copy)
         example = cistrix.write_example(folder / "example", force=True, runtime=runtime)
-        for name in ("genome.fa", "peaks.narrowPeak", "train.tsv", "test.tsv", "loops.tsv"):
+        for name in MERGED:
             text = (example / name).read_text()
             header, _, rows = text.partition("\n") if name.endswith(".tsv") else ("", "", text)
             merged.setdefault(name, [header and header + "\n"]).append(

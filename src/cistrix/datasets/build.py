@@ -57,7 +57,7 @@ def labelled_windows(
     """
     from cistrix.datasets.nuisance import with_equal_lengths, with_genome_terms  # Loads Numba.
 
-    peaks = _windows(inputs, options)
+    peaks = _windows(inputs, options, gets_background=True)
     rows = outside_blacklist(peaks, inputs.blacklist, "peaks")
     given = inputs.labelled
     if given is not None and given.target is not None:
@@ -133,7 +133,7 @@ def windows_with_background(
     inputs: PeakInputs, options: WindowOptions, rng: np.random.Generator
 ) -> tuple[Sequences, Sequences]:
     """One window for each requested row, and a background for those that are mostly known."""
-    peaks = _windows(inputs, options)
+    peaks = _windows(inputs, options, gets_background=True)
     chosen = peaks.cut(requested_rows(peaks, inputs.blacklist, options.max_peaks))
     known = chosen.take(is_mostly_known(chosen))
     if not len(known):
@@ -162,12 +162,17 @@ def window_batches(
         yield peaks.for_output(peaks.cut(rows[part])), rows[part]
 
 
-def _windows(inputs: PeakInputs, options: WindowOptions) -> PeakWindows:
+def _windows(
+    inputs: PeakInputs, options: WindowOptions, *, gets_background: bool = False
+) -> PeakWindows:
     if options.pool and not any(column.divides_rows for column in inputs.rows.contrasts):
         cause = "--pool would have no effect, since no column divides the rows"
         raise InputError(cause, path=inputs.rows.path)
     ready = inputs.labelled is not None and not inputs.labelled.labels.all()
     peaks = place_windows(inputs.rows, None if ready else inputs.genome, options)
+    rows = min(len(peaks), options.max_peaks or len(peaks))
+    rows *= 1 + (gets_background and inputs.rows.label_cells is None and not ready)
+    inputs.footprint.require(rows, int(rows * peaks.lengths.mean()), peaks.path)
     if inputs.genes is not None:
         start_sites_among(peaks, inputs.genes)  # Refuses now what would fail after the analysis.
     if options.has_width and (peaks.lengths > options.width).any():

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
+from cistrix.core.memory import TO_COMPARE_CONDITIONS
 from cistrix.core.threads import map_threads
 from cistrix.datasets.common_regions import SUMMIT_WIDTH
 from cistrix.datasets.nuisance import composition_terms
@@ -68,6 +69,7 @@ def condition_data(
     """Cut the windows, leave out what cannot be used, set a test split aside, and normalise."""
     path = rows.path
     windows = _windows(rows, genome, width)
+    TO_COMPARE_CONDITIONS.require(len(windows), int(windows.lengths.sum()), path)
     measured, chosen = _complete(_without_constant_columns(measured, path), windows)
     chosen = rng.permutation(usable_rows(windows, chosen, "regions"))
     _refuse_few(len(chosen), path)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cistrix.core.memory import TO_HOLD, Footprint
 from cistrix.dna.genes import Genes
 from cistrix.dna.genome import Genome
 from cistrix.dna.labelled import Labelled
@@ -20,3 +21,5 @@ class PeakInputs:
     labelled: Labelled | None = None
     """The source itself, if it was given with its labels from Python."""
     genes: Genes | None = None
+    footprint: Footprint = TO_HOLD
+    """That of the job which they are for."""

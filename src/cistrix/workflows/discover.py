@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import notice
+from cistrix.core.memory import TO_FIND_MOTIFS
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.options import WindowOptions
@@ -62,7 +63,7 @@ def discover(
         if naming.changed() and not report:
             raise InputError("--no-report names no motif, so --factor and --expressed do nothing")
         genome = None if genome is None else open_genome(genome)
-        inputs = read_inputs(peaks, genome, windows)
+        inputs = read_inputs(peaks, genome, windows, TO_FIND_MOTIFS)
         _, data = windows_for_motifs(inputs, windows, runtime, plain=options.preset == "paper")
         known = load_database(database, genome, data, runtime, naming)
         from cistrix.motifs.discovery.find import find_motifs  # Slow, so after the input checks.

@@ -5,6 +5,7 @@ from itertools import chain
 
 from cistrix.binding.options import TrainOptions
 from cistrix.core.errors import InputError
+from cistrix.core.memory import TO_FIND_MOTIFS, TO_HOLD, TO_TRAIN, Footprint
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.build import (
     MODEL_BUDGET,
@@ -98,7 +99,7 @@ def load_labelled(
         The sequences with their labels, or with their `values`.
     """
     if target is not None or (isinstance(source, Labelled) and source.target is not None):
-        inputs = read_inputs(source, genome, windows, keep_cells=True)
+        inputs = read_inputs(source, genome, windows, TO_TRAIN, keep_cells=True)
         return measured_windows(inputs, windows, target)
     return _load_classes(source, genome, windows, runtime, expect_labels=True)
 
@@ -128,7 +129,8 @@ def load_for_motifs(
     source: SequenceSource, genome: GenomeSource | None, windows: WindowOptions, runtime: Runtime
 ) -> Labelled:
     """As `load_peaks`, with flanks, and for a small set spare windows in its genomic background."""
-    return windows_for_motifs(read_inputs(source, genome, windows), windows, runtime)[1]
+    inputs = read_inputs(source, genome, windows, TO_FIND_MOTIFS)
+    return windows_for_motifs(inputs, windows, runtime)[1]
 
 
 def windows_for_motifs(
@@ -156,7 +158,8 @@ def _load_classes(
     expect_labels: bool,
     budget: int = 0,
 ) -> Labelled:
-    inputs, rng = read_inputs(source, genome, windows), runtime.rng("background")
+    inputs = read_inputs(source, genome, windows, TO_TRAIN if budget else TO_HOLD)
+    rng = runtime.rng("background")
     return labelled_windows(inputs, windows, rng, expect_labels=expect_labels, budget=budget)
 
 
@@ -164,6 +167,7 @@ def read_inputs(
     source: SequenceSource,
     genome: GenomeSource | None,
     windows: WindowOptions,
+    footprint: Footprint = TO_HOLD,
     *,
     row_by_row: bool = False,
     keep_cells: bool = False,
@@ -182,6 +186,7 @@ def read_inputs(
         None if windows.background is None else read_rows(windows.background, genes=genes),
         source if isinstance(source, Labelled) else None,
         genes,
+        footprint,
     )
 
 

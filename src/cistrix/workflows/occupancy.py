@@ -11,6 +11,7 @@ from cistrix.binding.occupancy.sets import FOLDS, TEST_FOLD, MatchedSets
 from cistrix.binding.occupancy.task import OccupancyTask
 from cistrix.binding.options import TrainOptions
 from cistrix.core.errors import InputError
+from cistrix.core.memory import TO_TRAIN
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.genome_folds import GenomeFolds
@@ -96,7 +97,7 @@ def pose_task(
     """The labelled sites, their folds and matched sets; and the known motifs."""
     stage("Reading the peaks and drawing their background")
     chosen, windows = None if motif is None else load_motif(motif), options.windows()
-    inputs = read_inputs(peaks, genome, windows)
+    inputs = read_inputs(peaks, genome, windows, TO_TRAIN)
     placed = place_windows(inputs.rows, inputs.genome, windows)
     if placed.genome is None or placed.extents is None:
         cause = "occupancy needs peaks that have coordinates in the genome, and no labels"

@@ -10,6 +10,7 @@ from cistrix.binding.held_out import fit_and_score
 from cistrix.binding.lengths import refuse_long
 from cistrix.binding.model import BindingModel
 from cistrix.binding.performance import Performance
+from cistrix.core.memory import TO_TRAIN
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.options import WindowOptions
@@ -161,7 +162,7 @@ def _analyse(
     stage("Reading the peaks and drawing their background")
     source, compared = source_path(peaks), [] if compare is None else load_motifs(compare)
     genome = None if genome is None else open_genome(genome)
-    inputs = read_inputs(peaks, genome, windows, row_by_row=job.folder is not None)
+    inputs = read_inputs(peaks, genome, windows, TO_TRAIN, row_by_row=job.folder is not None)
     data, wide = windows_for_motifs(inputs, windows, runtime, plain=options.preset == "paper")
     refuse_long(data.sequences, source)
     wide = with_groups(wide)

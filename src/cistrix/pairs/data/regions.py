@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.core.errors import InputError
+from cistrix.core.memory import TO_HOLD
 from cistrix.datasets.windows import coordinates_in_names
 from cistrix.dna.axis import chromosome_of, to_axis
 from cistrix.dna.batches import Rows
@@ -29,6 +30,7 @@ def _check_stored(bases: int) -> None:
             f"the distinct regions hold more than the limit of {MAX_STORED:,} bases",
             remedy="Use fewer pairs or narrower windows.",
         )
+    TO_HOLD.require(0, bases, None)
 
 
 def _distinct(codes: NDArray[np.uint8], starts: Rows, widths: Rows) -> tuple[RegionStore, Rows]:
