@@ -12,11 +12,12 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 import cistrix
-from benchmarks.harness import print_table, real_data
+from benchmarks.harness import measure_command, print_table, real_data
 from cistrix.motifs.sites import best_sites
 from cistrix.stats.metrics import auroc
 
 LETTERS = np.array(list("ACGTN"))
+LONG_ARM = 35_000_000, 61_000_000
 RANDOM_VARIANTS, SITE_VARIANTS = 3000, 300
 
 
@@ -74,7 +75,7 @@ def naming_rows(
     strong = np.isin(places.chrom, ["20", "chr20"]) & (sites.score > 12)
     starts = rng.choice((places.start + sites.start)[strong], SITE_VARIANTS, replace=False)
     kinds = {
-        "Random": rng.integers(35_000_000, 61_000_000, RANDOM_VARIANTS),
+        "Random": rng.integers(*LONG_ARM, RANDOM_VARIANTS),
         "In a bound site": starts + rng.integers(ctcf.width, size=SITE_VARIANTS),
     }
     rows: list[list[object]] = []
@@ -91,6 +92,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=Path, help="a folder that keeps the models between runs")
     parser.add_argument("--width", type=int, help="of the DNase windows, in place of the default")
+    parser.add_argument("--rows", type=int, help="only time the command, on so many substitutions")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--saturation", action="store_true", help="of three elements, in HepG2")
     given = parser.parse_args()
@@ -120,6 +122,15 @@ def main() -> None:
             return cistrix.load_model(saved)
 
         peaks = real_data() / "peaks" / "CTCF_chr20_chrX.narrowPeak.gz"
+        if given.rows:
+            trained("ctcf", peaks).save(folder)
+            rng, table = np.random.default_rng(0), Path(folder) / "variants.tsv"
+            at = np.sort(rng.integers(*LONG_ARM, given.rows))
+            substitutions(genome, at, rng).to_csv(table, sep="\t", index=False)
+            common = "--genome", genome.path, "--threads", given.threads
+            timing = measure_command("variants", folder, table, *common)
+            print_table(["Substitutions", "s", "CPU s", "MB"], [[f"{given.rows:,}", *timing]])
+            return
         print_table(
             ["Substitutions", "Model", "A family is named", "The first is CTCF's"],
             naming_rows(trained("ctcf", peaks), genome, peaks),

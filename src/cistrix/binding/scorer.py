@@ -40,7 +40,7 @@ class Scorer(Protocol):
     ) -> NDArray[np.float32]:
         """Return the logits of the sequences and then of their mutants, from the calling thread.
 
-        The cost of a mutant does not depend on its length. Callers pass some hundreds at a time.
+        The cost of a mutant does not depend on its length. Callers pass a few thousand at a time.
         """
         ...
 

@@ -10,7 +10,7 @@ from cistrix.dna.batches import batch_slices
 from cistrix.dna.sequences import Sequences
 from cistrix.kernels.mutants import Mutants
 
-_BLOCK_ROWS = 512  # Their features stay in the cache.
+_BLOCK_ROWS = 2048
 
 
 def substitution_logits(

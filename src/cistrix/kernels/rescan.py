@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.kernels.best_hit import LANES, ROWS, STEP, filter_tables, four_windows, index_piece
-from cistrix.kernels.jit import inline, kernel
+from cistrix.kernels.jit import inline, kernel, subroutine
 from cistrix.kernels.lanes import load, maximum, splat, store, where
 from cistrix.kernels.memory import aligned
 from cistrix.kernels.mutants import Mutants
@@ -97,7 +97,7 @@ class SiteRescanner(Rescanner):
         self._filters = motifs
 
 
-@inline
+@subroutine
 def _find_changes(
     codes: NDArray[np.uint8], offsets: Integers, origins: Integers, runs: Integers, first: Integers
 ) -> None:
@@ -140,7 +140,7 @@ def _rescan(
     only with a new base, which has it scored again. `found` takes one block of each strand.
     """
     (tables, columns, widths, extremes), (runs, first), (scores, tops) = bank, changes, rings
-    index_piece(codes, 0, len(codes), len(codes), rows[_GROUP:])
+    index_piece(codes, offsets[0], len(codes), len(codes), rows[_GROUP:])
     _find_changes(codes, offsets, origins, runs, first)
     n, mask, width = len(origins), len(scores) - 1, columns.shape[2]
     strands, cells, parts = len(found), len(best) * best.shape[1], best.shape[1]
@@ -151,7 +151,7 @@ def _rescan(
         plane = block % strands * cells
         for i in range(n):
             origin, length = origins[i], offsets[i + 1] - offsets[i]
-            shift, windows = offsets[i] + _GROUP - origin, length - narrowest + 1
+            shift, windows = offsets[i] - offsets[0] + _GROUP - origin, length - narrowest + 1
             for run in range(first[i], first[i + 1]):
                 low = origin + max(runs[run, 0] - widest + 1, 0)
                 for p in range(low & -_GROUP, origin + min(runs[run, 1], windows), _GROUP):
@@ -191,7 +191,9 @@ def _rescan(
                             own, where(last >= q, score, -np.inf) if q >= ends[0] else score
                         )
                     store(found, row, own)
-        for cell in range(cells if plane + cells == strands * cells else 0):
+        if (block + 1) % strands:
+            continue
+        for cell in range(cells):
             top = load(found, cell * LANES, LANES)
             if strands > 1:
                 top = maximum(maximum(top, load(found, (plane + cell) * LANES, LANES)), 0)

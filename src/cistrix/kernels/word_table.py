@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.mutants import Mutants
 
-_UNCHANGED = -1, 0
+_Change = tuple[np.int64, np.int64]
+_UNCHANGED = np.int64(-1), np.int64(0)  # Plain numbers would have Numba compile its readers twice.
 
 
 @inline
@@ -78,7 +79,7 @@ def _read(
     length: int,
     table: NDArray[np.float32],
     both: bool,
-    change: tuple[int, int],
+    change: _Change,
 ) -> float:
     """The sum over the words within `span`, with the base ``change[1]`` at ``change[0]``."""
     (low, high, forward, reverse), (slots, size) = reach, table.shape
@@ -86,7 +87,7 @@ def _read(
     word = other = known = 0
     total = other_total = 0.0
     for p in range(max(low, span[0]), min(high, span[1])):
-        base = change[1] if p == change[0] else int(codes[np.uint64(p)])
+        base = int(change[1] if p == change[0] else codes[np.uint64(p)])
         known = known + 1 if base < 4 else 0
         word = (word << 2 | base & 3) & (size - 1)
         other = other >> 2 | (~base & 3) << (2 * length - 2)
@@ -201,7 +202,7 @@ def _tally(
     length: int,
     tally: NDArray[np.int32],
     sign: float,
-    change: tuple[int, int],
+    change: _Change,
 ) -> int:
     """Count the words within `span` in or out; return what that adds to the sum of squares.
 
@@ -210,7 +211,7 @@ def _tally(
     step, gain = int(sign), 0
     word = other = known = 0
     for p in range(span[0], span[1]):
-        base = change[1] if p == change[0] else int(codes[np.uint64(p)])
+        base = int(change[1] if p == change[0] else codes[np.uint64(p)])
         known = known + 1 if base < 4 else 0
         word = (word << 2 | base & 3) & (len(tally) - 1)
         other = other >> 2 | (~base & 3) << (2 * length - 2)
