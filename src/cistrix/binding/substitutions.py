@@ -26,18 +26,20 @@ def substitution_logits(
     They come in order of row and then of position. Sequences that are not named are not scored.
     """
     padded = pad(sequences, model.scorer.min_length)
-    at = at + (padded.lengths - sequences.lengths)[rows] // 2
+    before = (padded.lengths - sequences.lengths) // 2
     # Each block scans its sequences anew, so a long sequence needs a large block to stay linear.
     size = max(_BLOCK_ROWS, int(padded.lengths.max(initial=0)) // 2)
     opens = np.diff(rows, prepend=-1) > 0
     logits = np.empty((2, len(rows)), np.float32)
 
     def score(block: slice) -> None:
-        used, own = np.unique(rows[block], return_inverse=True)
-        mutants = Mutants.of(len(used), own, at[block], base[block])
+        own = rows[block]
+        first = np.r_[0, np.flatnonzero(opens[block][1:]) + 1, len(own)]
+        used = own[first[:-1]]
+        mutants = Mutants(first, at[block] + before[own], base[block].astype(np.int64))
         places = None if origins is None else origins[used]
         found = model.scorer.mutant_logits(padded.take(used), mutants, places)
-        logits[:, block] = found[own], found[len(used) :]
+        logits[:, block] = found[: len(used)].repeat(np.diff(first)), found[len(used) :]
 
     with serial_blas():
         map_threads(score, batch_slices(1 + opens, size))

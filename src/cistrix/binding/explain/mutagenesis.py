@@ -92,11 +92,10 @@ def _effects(
     model: BindingModel, sequences: Sequences, chosen: NDArray[np.bool_]
 ) -> NDArray[np.float32]:
     """``(bases, 4)`` effects, for all sequences end to end: at the `chosen` bases, else 0."""
-    places = np.flatnonzero(chosen)
-    which, base = np.nonzero(_SUBSTITUTIONS[sequences.codes[places]])
-    places = places[which]
-    rows = np.searchsorted(sequences.stops, places, "right")
+    mutated = np.take(_SUBSTITUTIONS, sequences.codes, axis=0) & chosen[:, None]
+    places, base = np.divmod(np.flatnonzero(mutated), 4)
+    rows = np.repeat(np.arange(len(sequences)), sequences.lengths)[places]
     own, other = substitution_logits(model, sequences, rows, places - sequences.starts[rows], base)
-    effects = np.zeros((len(chosen), 4), np.float32)
-    effects[places, base] = other - own
+    effects = np.zeros(mutated.shape, np.float32)
+    effects[mutated] = other - own
     return effects
