@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+from cistrix.binding.ensemble.blend import fit_blend
 from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks
 from cistrix.binding.ensemble.losses import LogLoss, SquaredLoss
 from cistrix.binding.ensemble.machine import FeatureKernel, _line_minimum, fit_dual
@@ -121,6 +122,21 @@ def test_strand_and_position_kernels_see_nothing_else():
     by_position = PositionKernel(sequences, 5, {4: 1.0}, both=True)
     assert (by_position.times(position) * position > 0.1).all()
     np.testing.assert_allclose(by_position.times(strand), 0, atol=1e-5)
+
+
+@pytest.mark.parametrize("loss", [LogLoss(), SquaredLoss()])
+@pytest.mark.parametrize("scales", [(1, 1), (30, 0.2), (1, -1), (-1, -1), (1, 0)])
+def test_the_blend_is_the_bounded_optimum(loss, scales):
+    rng = np.random.default_rng(9)
+    truth, weights = rng.normal(size=500), rng.uniform(0.5, 1, 500)
+    columns = np.c_[(truth[:, None] + rng.normal(0, 0.5, (500, 2))) * scales, np.ones(500)]
+    targets = 1.0 * (2 * truth + rng.logistic(size=500) > 1)
+
+    def penalised(w):
+        return loss.value(columns @ w, targets) @ weights + np.square(w - [0.5, 0.5, 0]).sum() / 2
+
+    best = minimize(penalised, [0.1, 0.1, 0], bounds=[(0.05, None), (0.05, None), (None, None)])
+    np.testing.assert_allclose(fit_blend(columns, targets, weights, loss), best.x, atol=2e-3)
 
 
 def test_line_search_finds_the_minimum_where_plain_newton_steps_swing():

@@ -102,7 +102,7 @@ class Composition:
     @classmethod
     def of(cls, sequences: Sequences, fourier_features: int, rng: np.random.Generator) -> Self:
         """Standardise on `sequences`, and draw random Fourier features of a Gaussian kernel."""
-        roots = _root_frequencies(sequences)
+        roots = by_blocks(_root_frequencies, sequences, sum(len(_one_strand(k)) for k in (1, 2, 3)))
         # Each word length weighs the same in the distance between two sequences.
         weights = np.concatenate([np.full(len(_one_strand(k)), 0.5**k) for k in (1, 2, 3)])
         directions = (

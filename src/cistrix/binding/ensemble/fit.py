@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 
+from cistrix.binding.ensemble.blend import fit_blend
 from cistrix.binding.ensemble.features import Composition, MotifBank, by_blocks, known_bases
 from cistrix.binding.ensemble.layers import Floats, Weights
 from cistrix.binding.ensemble.losses import LogLoss, Loss, SquaredLoss
@@ -35,9 +35,7 @@ from cistrix.learn.gpu import takes_gpu
 Doubles = NDArray[np.float64]
 
 _SEED_ROWS = 8192
-_IDLE_SHARE = (
-    0.005  # Of the logits' deviation. Motifs that add no more in all are not worth a scan.
-)
+_IDLE_SHARE = 0.005  # Of the logits' deviation. Motifs that add no more in all are not scanned.
 _SHORTEST_SHARE = 0.01  # Of the training rows, which may fall short of the model's full length.
 
 
@@ -77,7 +75,13 @@ def cross_fit(
         composition = Composition.of(sequences, recipe.fourier_features, rng)
         standard = by_blocks(composition.standard, sequences, len(composition.mean))
         rows = TrainingRows(sequences, standard, targets, loss, fold, data.weights)
-        fourier = FeatureKernel(composition.fourier_features(standard), recipe.composition_variance)
+        cosines = by_blocks(
+            lambda _, part: composition.fourier_features(part),
+            sequences,
+            recipe.fourier_features,
+            standard,
+        )
+        fourier = FeatureKernel(cosines, recipe.composition_variance)
         banks = [MotifBank.of(motifs) for motifs in (known, discovered) if motifs]
         variances = recipe.motif_variance, recipe.discovered_variance
         hits, *own = (
@@ -102,11 +106,8 @@ def cross_fit(
         tried = trials.tried
         members = [trials.logits[tried], _out_of_fold(networks, rows, tried)]
         held_out = np.column_stack([*members, np.ones(len(tried))])
-        blend = _blend(held_out, targets[tried], rows.weights[tried], loss) * deviation + [
-            0,
-            0,
-            mean,
-        ]
+        blend = fit_blend(held_out, targets[tried], rows.weights[tried], loss) * deviation
+        blend[-1] += mean
         machine_weight, network_weight, offset = blend.tolist()
         dual *= machine_weight
         logits, dense = held_out @ blend, (hits, *own)
@@ -202,20 +203,3 @@ def _out_of_fold(
             rows.composition[held],
         )[:, 0]
     return logits
-
-
-def _blend(columns: Doubles, targets: Doubles, row_weights: Doubles, loss: Loss) -> Doubles:
-    """Regression on the members' logits and a constant.
-
-    A weak prior draws the members' weights to a half, which keeps them finite when the classes
-    separate. They stay positive, so a member that does worse than chance is not turned over.
-    """
-    prior = np.array([0.5, 0.5, 0.0])
-
-    def penalised(weights: Doubles) -> tuple[float, Doubles]:
-        logits, excess = columns @ weights, weights - prior
-        value = loss.value(logits, targets) @ row_weights + excess @ excess / 2
-        return value, (loss.mean(logits) - targets) * row_weights @ columns + excess
-
-    bounds = [(0.05, None), (0.05, None), (None, None)]
-    return minimize(penalised, prior, jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -7,7 +7,7 @@ sequences, and the last table is the trained model.
 """
 
 from collections.abc import Mapping
-from functools import cache, reduce
+from functools import reduce
 from math import comb
 from operator import iadd
 
@@ -18,6 +18,7 @@ from cistrix.binding.ensemble.features import reverse_complements
 from cistrix.core.threads import map_threads
 from cistrix.dna.batches import batch_slices
 from cistrix.dna.sequences import Sequences
+from cistrix.kernels.hadamard import walsh_hadamard
 from cistrix.kernels.mutants import Mutants
 from cistrix.kernels.word_table import add_words, equal_word_pairs, read_words
 
@@ -27,7 +28,6 @@ _BELL_REACH = 2  # Standard deviations on either side of the centre that get slo
 _BUMPS = 8
 _BLOCK_BASES, _MOST_BLOCKS = 2**19, 16  # A block is a thread's task, with a table of its own.
 _NORM_LENGTH = 8
-_RADIX_BITS = 5  # Hadamard factors of 32 x 32 are the fastest matrix products.
 
 
 def word_scores(
@@ -71,7 +71,7 @@ class WordKernel:
             (rows, sequences.view(rows))
             for rows in batch_slices(sequences.lengths, block, len(sequences))
         ]
-        self._scale = _scale(sequences, len(self._gain))
+        self._scale = np.concatenate(map_threads(self._block_scale, self._blocks))
         self._words = self._read(np.ones_like(self._gain))
 
     def times(self, dual: Floats) -> Floats:
@@ -83,6 +83,9 @@ class WordKernel:
         """The table whose `word_scores` are `times(dual)`."""
         table = self._uncentred_table(dual)
         return table - self._per_word(self._read(table))
+
+    def _block_scale(self, block: tuple[slice, Sequences]) -> Floats:
+        return np.broadcast_to(_scale(block[1], len(self._gain)), len(block[1]))
 
     def _read(self, table: Floats) -> Floats:
         def read(block: tuple[slice, Sequences]) -> Floats:
@@ -115,9 +118,9 @@ class WordKernel:
         return self._smoothed(table)
 
     def _smoothed(self, counts: Floats) -> Floats:
-        spectrum = _walsh_hadamard(counts)
+        spectrum = walsh_hadamard(counts)
         spectrum *= self._gain
-        return _walsh_hadamard(spectrum)
+        return walsh_hadamard(spectrum)
 
 
 def bell(spread: float) -> NDArray[np.float64]:
@@ -177,19 +180,3 @@ def _spectrum(length: int, bases: int) -> NDArray[np.float64]:
     by_order = [comb(length - m, bases - m) if 0 < m <= bases else 0 for m in range(length + 1)]
     spectrum = np.array(by_order, float)[order]
     return spectrum / spectrum.sum()
-
-
-def _walsh_hadamard(table: Floats) -> Floats:
-    """Transform each row. Each product mixes the lowest bits of the index and rotates them up."""
-    rows, size = table.shape
-    bits = size.bit_length() - 1
-    passes = -(-bits // _RADIX_BITS)
-    for turn in range(passes):
-        factor = _hadamard((bits + turn) // passes)
-        table = factor @ table.reshape(rows, -1, len(factor)).transpose(0, 2, 1)
-    return table.reshape(rows, size)
-
-
-@cache
-def _hadamard(bits: int) -> Floats:
-    return reduce(np.kron, [np.array([[1, 1], [1, -1]], np.float32)] * bits)
