@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ import pandas as pd
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
+import cistrix
 from benchmarks.harness import (
     Timing,
     measure_command,
@@ -28,6 +30,7 @@ from benchmarks.harness import (
 from cistrix.binding.ensemble.fit import cross_fit
 from cistrix.binding.ensemble.recipe import EnsembleRecipe, MemberRecipe
 from cistrix.core.runtime import Runtime
+from cistrix.core.threads import available_cores
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.sequences import Sequences
 from cistrix.io.fasta import write_fasta
@@ -59,7 +62,7 @@ def peer_inputs(folder: Path, work: Path) -> tuple[Path, Path, Path]:
     )
 
 
-def cistrix(folder: Path, work: Path) -> tuple[Timing, Timing, np.ndarray]:
+def ensemble(folder: Path, work: Path) -> tuple[Timing, Timing, np.ndarray]:
     model, out = work / "model", work / "scores.tsv"
     train = measure_command("train", part(folder, "train"), "-o", model, *ON_CPU, env=ONE_THREAD)
     test = part(folder, "test")
@@ -87,7 +90,7 @@ def gkmsvm_lite(folder: Path, work: Path) -> tuple[Timing, Timing, np.ndarray]:
 
 
 TOOLS: dict[str, tuple[Tool, str]] = {
-    "cistrix": (cistrix, sys.executable),
+    "cistrix": (ensemble, sys.executable),
     "lsgkm": (lsgkm, "gkmtrain"),
     "gkmsvm-lite": (gkmsvm_lite, "gkmsvm"),
 }
@@ -140,6 +143,33 @@ def scale(rows: int) -> Iterator[list[object]]:
             yield [command[0], rows, timing.cpu, rows / timing.cpu, timing.megabytes]
 
 
+def speed(folders: list[Path], others: list[Path]) -> Iterator[list[object]]:
+    """`train` on one core and on more, here and in other versions, after a run to fill caches."""
+    cores = available_cores()
+    counts = sorted({min(2**power, cores) for power in range(5)})
+    for source in (Path(cistrix.__file__).parents[1], *(path.resolve() for path in others)):
+        with tempfile.TemporaryDirectory() as work:
+
+            def train(
+                folder: Path, threads: int, source: Path = source, work: str = work
+            ) -> Timing:
+                options = (
+                    "-o",
+                    Path(work) / "model",
+                    "--force",
+                    "--device",
+                    "cpu",
+                    "--threads",
+                    threads,
+                )
+                caches = {"PYTHONPATH": str(source), "CISTRIX_CACHE": work, "NUMBA_CACHE_DIR": ""}
+                return measure_command("train", part(folder, "train"), *options, env=caches)
+
+            yield [source, f"{folders[0].name}, empty caches", cores, *train(folders[0], cores)]
+            for folder, threads in product(folders, counts):
+                yield [source, folder.name, threads, *train(folder, threads)]
+
+
 def rates(folders: list[Path], with_lsgkm: bool) -> Iterator[list[object]]:
     """Prediction speed. The ensemble's size is fixed, so 500 rows are enough to train it."""
     for folder in folders:
@@ -178,9 +208,16 @@ def main() -> None:
     parser.add_argument("--ablation", action="store_true", help="show what each part adds")
     parser.add_argument("--rates", action="store_true", help="compare prediction speeds")
     parser.add_argument("--scale", type=int, metavar="ROWS", help="use simulated sequences")
+    parser.add_argument("--speed", nargs="+", metavar="SET", help="time these on more cores")
+    parser.add_argument("--against", type=Path, nargs="+", default=[], help="other src folders")
     arguments = parser.parse_args()
     if arguments.scale:
         print_table(["Command", "Rows", "CPU s", "Rows/s", "Peak MB"], scale(arguments.scale))
+        return
+    if arguments.speed:
+        folders = [real_data() / "binding" / name for name in arguments.speed]
+        columns = ["Version", "Set", "Threads", "Seconds", "CPU s", "Peak MB"]
+        print_table(columns, speed(folders, arguments.against))
         return
     folders = sorted((real_data() / "binding").glob(arguments.sets))
     if arguments.ablation:
