@@ -42,19 +42,20 @@ def reports(browser, demo, example, tmp_path_factory):
     factor, *others = cistrix.load_motifs(example / "motifs.meme")
     known = [replace(factor, name=HOSTILE), *others]
     shutil.copytree(demo, out / "run", ignore=shutil.ignore_patterns("example"))
-    cistrix.discover(
+    shown = {}
+    shown["discover"] = cistrix.discover(
         peaks, genome=genome, windows=few, database=known, compare=known, output=out / "discover"
     )
     bound = cistrix.load_sequences(peaks, genome=genome).strings()
     (out / "long.fa").write_text(
         f">{HOSTILE.replace(' ', '/')}\n{''.join(bound[:3])}\n>b\n{bound[3]}"
     )
-    cistrix.explain(demo, out / "long.fa", output=out / "explain")
+    shown["explain"] = cistrix.explain(demo, out / "long.fa", output=out / "explain")
     report = {"output": out / "table.tsv", "report_output": out / "variants/report.html"}
     cistrix.write_variants(demo, example / "variants.vcf", genome=genome, **report)
     report["report_output"] = out / "links/report.html"
     cistrix.write_candidate_pairs(peaks, genes=example / "genes.bed", gene="chr1_gene3", **report)
-    cistrix.differential(
+    shown["differential"] = cistrix.differential(
         pd.read_table(example / "counts.tsv").rename(columns={"treated_1": HOSTILE}),
         genome=genome,
         database=known,
@@ -63,7 +64,7 @@ def reports(browser, demo, example, tmp_path_factory):
     )
     narrow = cistrix.PairOptions(first_window=400, second_window=400, max_motifs=0)
     folds = cistrix.FoldOptions(folds=2)
-    cistrix.evaluate_pairs(
+    shown["pairs"] = cistrix.evaluate_pairs(
         example / "loops.tsv", genome=genome, options=narrow, folding=folds, output=out / "pairs"
     )
     cistrix.similarity_statistics(bound[:20], output=out / "similarity")
@@ -83,6 +84,12 @@ def reports(browser, demo, example, tmp_path_factory):
     tables = results, paired_differences(results, dict.fromkeys(methods, methods[1])), failures
     write_report(
         out / "study/report.html", HOSTILE, study_conclusions(*tables), study_sections(*tables)
+    )
+    shown["study"] = cistrix.StudyResult(*tables, ran=0)
+    (out / "notebook").mkdir()
+    outputs = "".join(result._repr_html_() for result in shown.values())
+    (out / "notebook/report.html").write_text(
+        f'<meta charset="utf-8"><h2>Own</h2>{outputs}', "utf-8"
     )
     return out
 
@@ -129,6 +136,15 @@ def test_clipping_would_be_noticed(opened, style):
     page.set_viewport_size({"width": 390, "height": 900})
     page.add_style_tag(content=style)
     assert page.evaluate(CLIPPED)
+
+
+def test_results_show_themselves_and_leave_the_notebooks_styles_alone(opened):
+    page = opened("notebook")
+    assert page.get_by_role("heading", name="What was found").count() == 5
+    borders = page.locator("h2").evaluate_all(
+        "all => all.map(h => getComputedStyle(h).borderBottomWidth)"
+    )
+    assert borders[0] == "0px" and "1px" in borders
 
 
 def test_tables_hold_all_rows_and_can_be_searched_and_sorted(opened, demo):

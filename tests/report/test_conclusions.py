@@ -38,7 +38,7 @@ def said(conclusions):
 @pytest.mark.parametrize(
     ("motifs", "held_out", "factor", "present", "absent"),
     [
-        ([MAIN, PARTNER], 400, None, "HNF4 (20%) are also enriched. It may act at the", "few"),
+        ([MAIN, PARTNER], 400, None, "HNF4 (20%) are also enriched. Its factor may act", "few"),
         ([MAIN, MAIN], 400, "FOXA1", "70% of the peaks, against 10%", "co-factor"),
         ([MAIN, PARTNER], 400, "HNF4A", "its motif (HNF4) is not the main one", "through"),
         ([MAIN], 400, "TP53", "no motif is like its own", "co-factor"),

@@ -96,7 +96,9 @@ def test_few_peaks_are_cross_validated_without_the_given_motifs(data, quick, exa
     write_report(tmp_path / "report.html", "", conclusions, [section])
     page = (tmp_path / "report.html").read_text()
     assert "underpowered" in page and "cross-validation" in page and "labelled as unbound" in page
-    assert f"{metrics['auroc']:.3f}" in page
+    assert f"{metrics['auroc']:.3f}" in page and "underpowered" in performance._repr_html_()
+    model_curve = cistrix.plot_roc(performance, output=tmp_path / "roc.svg").lines[0]
+    assert np.trapezoid(*model_curve.get_data()[::-1]) == pytest.approx(metrics["auroc"])
 
 
 def test_given_motifs_are_the_baseline_of_a_split(data, quick, example):

@@ -79,7 +79,8 @@ def _finding(result: Differential, condition: str, chosen: "pd.DataFrame") -> st
     for words, side in zip(_WORDS[result.kind], (chosen["z"] > 0, chosen["z"] < 0), strict=False):
         if names := list(chosen["family_name"][side]):
             clauses.append(sentence("{} sites of {}", words, listed(names, 3)))
-    return sentence("{} is {}.", bold(condition), Markup("; and ").join(clauses))
+    subject = "The signal of " * (result.kind in ("counts", "logarithms"))
+    return sentence("{}{} is {}.", subject, bold(condition), Markup("; and ").join(clauses))
 
 
 def heat_map_section(result: Differential, files: Sequence[Path] = ()) -> Section:

@@ -17,8 +17,8 @@ from cistrix.report.wording import bold, counted, sentence
 
 _IN_VIEW, _LISTED, _NUMBERED = 15, 10, 5
 _KB, _FAR = 1000, 2000
-_APART = (0.03, 0.07)
-"""An arc gets no number where that would cover a better arc's: shares of the width and height."""
+_APART = (0.3, 0.07)
+"""An arc gets no number this near a better arc's: inches, and a share of the height."""
 
 
 def link_conclusions(genes: Sequence[pd.DataFrame], measure: str) -> Conclusions:
@@ -108,7 +108,7 @@ def _arcs(gene: str, ranked: pd.DataFrame, measure: str, inches: float) -> Marku
             across = (start + offset * (1 - np.cos(turn)) / 2) / _KB
             style = {"alpha": 0.15 + 0.85 * share, "linewidth": 0.5 + 1.5 * share}
             axes.plot(across, score * np.sin(turn), color=COLOURS[0], **style)
-            apex = np.array([offset / width, share])
+            apex = np.array([inches * offset / width, share])
             if rank <= _NUMBERED and all((abs(apex - other) > _APART).any() for other in numbered):
                 numbered.append(apex)
                 place = (start + offset / 2) / _KB, score

@@ -34,6 +34,11 @@ def believed(discovery: Discovery) -> list[DiscoveredMotif]:
     return [each for each in discovery.supported if not each.flag]
 
 
+def _peaks(discovery: Discovery) -> str:
+    """Windows with two sides are most often promoters, and no peaks."""
+    return "peaks" if discovery.upstream is None else "regions"
+
+
 def title_of(found: DiscoveredMotif) -> str:
     return found.family_name or found.motif.name
 
@@ -70,10 +75,11 @@ def motif_conclusions(discovery: Discovery, factor: str | None = None) -> Conclu
         weakest = sentence(", and the weakest {}", p_is(max(each.log10_p for each in motifs)))
         evidence = [
             sentence(
-                "{} motif was confirmed in {:,} peaks that the search never saw. {} has {}{}, "
+                "{} motif was confirmed in {:,} {} that the search never saw. {} has {}{}, "
                 "corrected for the search.",
                 "Each" if len(motifs) > 1 else "The",
                 discovery.held_out,
+                _peaks(discovery),
                 "The main one" if len(motifs) > 1 else "It",
                 p_is(main.log10_p),
                 weakest * (len(motifs) > 1),
@@ -95,19 +101,24 @@ def _nothing_found(discovery: Discovery) -> Conclusions:
         warning = "Such sequences reflect the make-up of the regions, and rarely a bound factor."
         return Conclusions([found], warnings=[warning])
     evidence = (
-        f"The best candidate, {first.motif.consensus}, was tested in {discovery.held_out:,} peaks "
-        f"that the search never saw, and failed: p = {format_p(first.log10_p)}."
+        f"The best candidate, {first.motif.consensus}, was tested in {discovery.held_out:,} "
+        f"{_peaks(discovery)} that the search never saw, and failed: "
+        f"p = {format_p(first.log10_p)}."
     )
-    warning = (
-        "The candidate shown below may well be chance; do not report it. The factor may bind "
-        "through other proteins, the peaks may be weak, or the genome may be another assembly."
-    )
-    found = sentence("<b>No motif is significant</b> in these peaks.")
+    warning = "The candidate shown below may well be chance; do not report it."
+    if discovery.upstream is None:
+        warning += (
+            " The factor may bind through other proteins, the peaks may be weak, or the genome may "
+            "be another assembly."
+        )
+    found = sentence("<b>No motif is significant</b> in these {}.", _peaks(discovery))
     return Conclusions([found], [evidence], warnings=[warning, *_few_peaks(discovery)])
 
 
 def _few_peaks(discovery: Discovery) -> list[str]:
-    text = "With so few peaks, only a motif that most of them hold can pass the test."
+    text = (
+        f"With so few {_peaks(discovery)}, only a motif that most of them hold can pass the test."
+    )
     return [text] * (discovery.held_out < _FEW_HELD_OUT)
 
 
@@ -124,10 +135,11 @@ def _main_motif(main: DiscoveredMotif, discovery: Discovery) -> Markup:
     elif main.central:
         place = " Its sites crowd at the summits, a sign of direct binding."
     return sentence(
-        "The main motif, {}, {}. It is in {} of the peaks, against {} of the background.{}",
+        "The main motif, {}, {}. It is in {} of the {}, against {} of the background.{}",
         main.motif.consensus,
         what,
         bold(percent(main.support)),
+        _peaks(discovery),
         percent(main.background_support),
         place,
     )
@@ -143,9 +155,13 @@ def _other_motifs(motifs: Sequence[DiscoveredMotif]) -> list[str]:
         shares = [sentence("{} ({})", bold(name), percent(at)) for name, at in partners.items()]
         parts.append(
             sentence(
-                "{} also enriched. {} may act at the same regions as {}.",
-                sentence("Sites of {} are", listed(shares)),
-                *(("These", "co-factors") if len(shares) > 1 else ("It", "a co-factor")),
+                "Sites of {} are also enriched. {} may act at the same regions as {}.",
+                listed(shares),
+                *(
+                    ("Their factors", "co-factors")
+                    if len(shares) > 1
+                    else ("Its factor", "a co-factor")
+                ),
             )
         )
     if unknown := sum(not each.family_name for each in motifs[1:]):
@@ -223,8 +239,10 @@ def positions_panel(found: DiscoveredMotif, discovery: Discovery) -> Panel:
     counts = np.histogram(found.offsets, edges)[0]
     top = max(int(counts.max()), 1)
     bars = [Box(x, 0, 0.9 * step, n, BLUE) for x, n in zip(edges, counts, strict=False) if n]
-    origin = "start site" if upstream is not None else "summit"
-    title = f"bp from the {origin if discovery.on_summits else 'middle'}"
+    origin = "summit" if discovery.on_summits else "middle"
+    if upstream is not None:
+        origin = "summit or start" if discovery.on_summits else "start site"
+    title = f"bp from the {origin}"
     across = {at: f"{at:g}" for at in round_ticks(edges[0], edges[-1], 5, 1)}
     up = {at: f"{at:g}" for at in round_ticks(0, top, 3, 1)}
     return Panel(Ruler(edges[0], edges[-1], across, title), Ruler(0, top, up, "sites"), boxes=bars)
@@ -235,7 +253,7 @@ def _place(found: DiscoveredMotif) -> str:
 
 
 def _positions(found: DiscoveredMotif, discovery: Discovery) -> Markup:
-    verdict = "Spread through the peaks"
+    verdict = "Spread out"
     if found.central:
         central = not found.position and discovery.upstream is None
         verdict = "Central" if central else f"Crowded {_place(found)}"

@@ -36,7 +36,7 @@ def variant_conclusions(drawn: Mapping[str, Sequence[DrawnVariant]], scored: int
     for model, own in drawn.items():
         variants, under = [each.variant for each in own], f"Under {model}, " if model else ""
         top, scale = variants[0], own[0].scale
-        how = "No known motif accounts for it."
+        how = "No known motif clearly accounts for it."
         if top.sites:
             sites = [
                 sentence("{} a site of {}", _does(top, s), bold(s.family_name)) for s in top.sites
@@ -98,7 +98,9 @@ def variants_section(
     text = (
         f"Below, a letter's height is the loss of {scale.name}, on average, when that base is "
         "replaced. Both alleles are on the plus strand and share a scale; the variant is yellow, "
-        "and a motif that explains it stands over the allele with the stronger site."
+        "and a motif that explains it stands over the allele with the stronger site. Grey bands "
+        "name the known family that best fits the letters there, whether or not it explains the "
+        "change."
     )
     blocks: list[Block] = [HtmlTable(columns, rows, caption, len(rows)), Paragraph(text)]
     title = "The largest changes" + f" under {model}" * bool(model)
@@ -152,7 +154,7 @@ def _figure(drawn: DrawnVariant, namer: SiteNamer) -> Markup:
 
     wide, narrow = map(image, _COLUMNS)
     note = f"{drawn.scale.name} {variant.change:{_digits(drawn.scale)}}"
-    note += "; no known motif is named" * (not variant.sites)
+    note += "; no known motif clearly accounts for it" * (not variant.sites)
     heading = Markup('<h3>{} <span class="faint">{}</span></h3>').format(name, note)
     return heading + drawing(wide, name, narrow=narrow)
 

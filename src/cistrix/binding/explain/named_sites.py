@@ -12,8 +12,8 @@ from cistrix.motifs.sites import LEAST_BITS
 
 _VAGUE_BITS = 0.3
 """Positions with less information are cut from a motif's ends."""
-_LEAST_COSINE = 0.65
-"""Between the letters of a motif's logo and those of the importance under it."""
+_LEAST_COSINE = 0.8
+"""Between the letters of a motif's logo and those of the importance under it, with its favour."""
 _LEAST_IMPORTANCE, _LEAST_SHARE = 0.5, 0.15
 """A site's bases must add up to this many units, and its fit to this share of the best site's."""
 
@@ -30,7 +30,7 @@ class SiteNamer:
     """Names the sites that a model relies on, after the motifs whose logos fit them best."""
 
     def __init__(self, motifs: Sequence[Motif], names: Sequence[str], favour: ArrayLike) -> None:
-        """Each motif's fit is multiplied by its ``favour``, which decides between near equals."""
+        """Each motif's fit is multiplied by its ``favour``: above one, it may fit less well."""
         self._names, self._favour = names, np.repeat(favour, 2)
         cores = [_core(motif) for motif in motifs]
         self._widths = np.repeat([core.shape[1] for core in cores], 2).astype(np.int64)
@@ -50,12 +50,12 @@ class SiteNamer:
 
         bases = (codes[:, None] == np.arange(4)).astype(np.float32)
         letters = windows(bases * importance[:, None])
-        fit = letters @ logos.T
+        fit = letters @ logos.T * self._favour
         is_site = windows(bases) @ scores.T >= LEAST_BITS
         is_site &= np.arange(len(codes))[:, None] + self._widths <= len(codes)
         is_site &= letters @ inside.T >= _LEAST_IMPORTANCE
         is_site &= fit >= _LEAST_COSINE * np.sqrt(np.square(letters) @ inside.T)
-        fit = np.where(is_site, fit * self._favour, 0)
+        fit = np.where(is_site, fit, 0)
         least, sites = _LEAST_SHARE * fit.max(initial=0), []
         while fit.max(initial=0) > least:
             start, m = divmod(int(fit.argmax()), fit.shape[1])
