@@ -223,6 +223,6 @@ def test_the_archive_can_be_pinned_walked_and_picked_from(opened, reports):
     assert shown() == 9
     page.locator(".legend button").first.click()
     assert page.locator(".cell:not(.other):visible").count() == (run.family == 1).sum() < len(run)
-    assert "1. <img" in panel.inner_text() and not page.locator("img").count()
+    assert "1. <img" in panel.inner_text().lower() and not page.locator("img").count()
     page.get_by_role("button", name="round 2").click()
     assert cells.count() == len(cistrix.load_archive(reports / "discover")[1])

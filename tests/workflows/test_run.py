@@ -81,6 +81,7 @@ def test_the_same_seed_gives_the_same_result_on_one_thread(demo, example, tmp_pa
         cistrix.predict(m, example / "test.tsv") for m in (result.model, demo / "model")
     )
     pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
+    assert "<b>CEBP</b>" in result._repr_html_() and "as a co-factor" in result._repr_html_()
 
 
 def test_the_test_split_touches_nothing_but_the_score(example, monkeypatch):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import cistrix
 from cistrix.binding import fitting
 from cistrix.binding.contrastive.encoder import Encoder
 from cistrix.binding.contrastive.options import NetworkOptions
