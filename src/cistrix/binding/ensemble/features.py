@@ -28,7 +28,11 @@ _BLOCK_ROWS = 2048
 
 
 def by_blocks(
-    function: Callable[..., Floats], sequences: Sequences, columns: int, *per_row: NDArray[Any]
+    function: Callable[..., Floats],
+    sequences: Sequences,
+    columns: int,
+    *per_row: NDArray[Any],
+    label: str = "",
 ) -> Floats:
     """Fill ``(n, columns)`` on the thread pool, from blocks that do not depend on the threads.
 
@@ -39,7 +43,7 @@ def by_blocks(
     def fill(rows: slice) -> None:
         out[rows] = function(sequences.view(rows), *(each[rows] for each in per_row))
 
-    map_threads(fill, batch_slices(sequences.lengths, _BLOCK_BASES, _BLOCK_ROWS))
+    map_threads(fill, batch_slices(sequences.lengths, _BLOCK_BASES, _BLOCK_ROWS), label)
     return out
 
 

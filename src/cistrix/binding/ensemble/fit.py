@@ -85,7 +85,9 @@ def cross_fit(
         banks = [MotifBank.of(motifs) for motifs in (known, discovered) if motifs]
         variances = recipe.motif_variance, recipe.discovered_variance
         hits, *own = (
-            FeatureKernel(by_blocks(bank.hits, sequences, len(bank.widths)), variance)
+            FeatureKernel(
+                by_blocks(bank.hits, sequences, len(bank.widths), label="Scanning"), variance
+            )
             for bank, variance in zip(banks, variances, strict=False)
         )
         words = [WordKernel(sequences, recipe.word_length, recipe.word_variances)]

@@ -1,5 +1,6 @@
 """Logistic or linear regression with a sum of kernels, none of which is ever held as a matrix."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
 from typing import NamedTuple, Protocol, Self
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.binding.ensemble.losses import Loss
+from cistrix.core.progress import Bar
 from cistrix.core.threads import map_threads
 
 Floats = NDArray[np.float32]
@@ -15,6 +17,7 @@ Doubles = NDArray[np.float64]
 
 _INTERCEPT_VARIANCE = 0.1
 _TOLERANCE = 3e-3  # Stop when the recent steps gain less than this share of all that was gained.
+_ROUGH_TOLERANCE = 3e-2  # For a fit that another will go on from.
 _RECENT_STEPS = 3
 _MOST_STEPS = 200
 _NEWTON_STEPS = 40
@@ -83,6 +86,7 @@ def fit_dual(
     targets: Doubles,
     weights: Doubles,
     start: Floats | None = None,
+    rough: bool = False,
 ) -> DualFit:
     """Fit to the weighted rows, with a first step towards the dual weights `start` of a like fit.
 
@@ -111,19 +115,23 @@ def fit_dual(
     logits = np.full(len(targets), prior)
     dual, direction, change, last = np.zeros((4, len(targets)))
     last_norm, gains = np.inf, []
+    tolerance = _ROUGH_TOLERANCE if rough else _TOLERANCE
     if start is not None and start @ (image := times(start)) > 0:
         gains.append(advance(start, image))
-    for _ in range(_MOST_STEPS):
-        gradient = residuals()
-        image = times(gradient)
-        momentum = max(0.0, float((gradient - last) @ image) / last_norm)
-        last, last_norm = gradient, float(gradient @ image)
-        direction, change = momentum * direction - gradient, momentum * change - image
-        if not (last_norm > 0 and direction @ change > 0):
-            break
-        gains.append(advance(direction, change))
-        if sum(gains[-_RECENT_STEPS:]) < _TOLERANCE * sum(gains):
-            break
+    with Bar("Fitting the kernel machine", 100) as bar:  # The gains fall about geometrically.
+        for _ in range(_MOST_STEPS):
+            gradient = residuals()
+            image = times(gradient)
+            momentum = max(0.0, float((gradient - last) @ image) / last_norm)
+            last, last_norm = gradient, float(gradient @ image)
+            direction, change = momentum * direction - gradient, momentum * change - image
+            if not (last_norm > 0 and direction @ change > 0):
+                break
+            gains.append(advance(direction, change))
+            recent, gained = sum(gains[-_RECENT_STEPS:]), sum(gains)
+            if not recent > tolerance * gained > 0:
+                break
+            bar.advance(int(100 * math.log(recent / gained, tolerance)) - bar.done)
     return DualFit(dual.astype(np.float32), prior + _INTERCEPT_VARIANCE * dual.sum(), logits)
 
 

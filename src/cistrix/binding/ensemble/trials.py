@@ -47,7 +47,7 @@ class Trials:
         self._rows, self._kernels, self._hits, self._recipe = rows, [*kernels], hits, recipe
         folds = min(recipe.folds, -(-recipe.blend_rows * recipe.folds // len(rows.fold)))
         self.tried = np.flatnonzero(rows.fold < folds)
-        self._trials = map_threads(self._first_trial, range(folds))
+        self._trials = map_threads(self._first_trial, range(folds), "Cross-validating")
 
     @property
     def logits(self) -> Doubles:
@@ -82,9 +82,12 @@ class Trials:
         return hits, self._fit([hits, *more], -1, start)
 
     def _fit(self, more: Sequence[Kernel], fold: int, start: Floats | None = None) -> DualFit:
+        """A fit from nothing only shows which motifs matter, so it may be rough."""
         rows = self._rows
         weights = rows.weights * (rows.fold != fold)
-        return fit_dual([*self._kernels, *more], rows.loss, rows.targets, weights, start)
+        return fit_dual(
+            [*self._kernels, *more], rows.loss, rows.targets, weights, start, start is None
+        )
 
     def _first_trial(self, fold: int) -> _Trial:
         first = self._fit([self._hits], fold).dual
@@ -96,7 +99,7 @@ class Trials:
             trial = self._trials[fold]
             return trial._replace(fit=self._fit([trial.hits, *more], fold, trial.fit.dual))
 
-        return map_threads(refit, range(len(self._trials)))
+        return map_threads(refit, range(len(self._trials)), "Trying strand and position")
 
     def _held_out(self, trials: Sequence[_Trial]) -> Doubles:
         folds = [self._rows.fold == k for k in range(len(trials))]
