@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-KNOWN_FAMILIES = 10
+_KNOWN_FAMILIES = 10
 LETTER = 0.07  # Inches, like all below, of a letter of a label.
 _COLUMN, _LOGO, _LEFT, _ABOVE, _BELOW = 0.17, 0.7, 0.5, 0.32, 0.45
 _ROW = _ABOVE + _LOGO + _BELOW
@@ -66,12 +66,13 @@ def save_de_novo(result: Differential, files: Sequence[Path]) -> None:
 
 def save_motifs(discovery: Discovery, files: Sequence[Path]) -> None:
     """Each discovered motif with its evidence, beside the positions of its sites."""
-    column = min(_COLUMN, 3.9 / max(motif.width for motif in discovery.motifs))
-    right = _LEFT + max(column * max(motif.width for motif in discovery.motifs), 3) + 0.7
-    with saved_figure(right + 1.8, len(discovery.families) * _ROW, files) as figure:
-        for row, found in enumerate(discovery.families):
+    widest = max(motif.width for motif in discovery.motifs)
+    titles = [f"{shortened(title_of(f), 24)}: {evidence_of(f)}" for f in discovery.families]
+    column = min(_COLUMN, 3.9 / widest)
+    right = _LEFT + max(column * widest + 0.7, LETTER * max(map(len, titles)))
+    with saved_figure(right + 1.8, len(titles) * _ROW, files) as figure:
+        for row, (found, title) in enumerate(zip(discovery.families, titles, strict=True)):
             top = row * _ROW + _ABOVE
-            title = f"{shortened(title_of(found), 24)}: {evidence_of(found)}"
             logo = axes_at(figure, _LEFT, top, column * found.motif.width, _LOGO)
             draw_panel(titled_logo(found.motif, title), logo)
             draw_panel(positions_panel(found, discovery), axes_at(figure, right, top, 1.6, _LOGO))
@@ -79,7 +80,7 @@ def save_motifs(discovery: Discovery, files: Sequence[Path]) -> None:
 
 def save_known_motifs(known: EnrichedMotifs, files: Sequence[Path]) -> None:
     """The first independent families, if there are any."""
-    if (chosen := known.table.query("independent").head(KNOWN_FAMILIES)).empty:
+    if (chosen := known.table.query("independent").head(_KNOWN_FAMILIES)).empty:
         return
     left = 0.25 + 1.15 * LETTER * max(len(shortened(name)) for name in chosen["family_name"])
     height = 0.36 * len(chosen)

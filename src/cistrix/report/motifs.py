@@ -20,7 +20,7 @@ FAMILY_NOT_PROTEIN = (
     "A motif points to a family, not to one protein, since relatives bind much the same sites. "
     "Check which of them your cells express."
 )
-FLAGS = {
+_FLAGS = {
     "repeat": "part of a known repeat",
     "low complexity": "a simple sequence",
     "common word": "a word common in any real DNA",
@@ -96,7 +96,7 @@ def _nothing_found(discovery: Discovery) -> Conclusions:
         found = sentence(
             "<b>No motif of a factor was found.</b> What stands out, {}, is {}.",
             first.motif.consensus,
-            FLAGS[first.flag],
+            _FLAGS[first.flag],
         )
         warning = "Such sequences reflect the make-up of the regions, and rarely a bound factor."
         return Conclusions([found], warnings=[warning])
@@ -193,7 +193,7 @@ def motif_section(discovery: Discovery) -> Section:
         "In a logo, the taller a letter, the more that base matters. The p-value is from held-out "
         f"peaks alone; shares and positions count the searched ones too. {places}"
     )
-    columns = ["Family and factors", "Motif", "Peaks with a site", "p-value", "Where sites lie"]
+    columns = ["Family and factors", "Motif", "With a site", "p-value", "Where sites lie"]
     return Section("Motifs", [HtmlTable(columns, rows, caption)])
 
 
@@ -216,7 +216,7 @@ def logos_over_match(found: DiscoveredMotif) -> Markup:
 
 
 def flag_note(flag: str) -> str:
-    return f"Flagged: {FLAGS[flag]}" if flag else ""
+    return f"Flagged: {_FLAGS[flag]}" if flag else ""
 
 
 def naming_cell(found: DiscoveredMotif, before: str = "", role: str = "") -> Markup:
