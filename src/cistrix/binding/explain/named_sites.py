@@ -56,13 +56,15 @@ class SiteNamer:
         is_site &= letters @ inside.T >= _LEAST_IMPORTANCE
         is_site &= fit >= _LEAST_COSINE * np.sqrt(np.square(letters) @ inside.T)
         fit = np.where(is_site, fit, 0)
-        least, sites = _LEAST_SHARE * fit.max(initial=0), []
-        while fit.max(initial=0) > least:
-            start, m = divmod(int(fit.argmax()), fit.shape[1])
-            stop, starts = start + int(self._widths[m]), np.arange(len(codes))[:, None]
-            sites.append(NamedSite(start, stop, self._names[m // 2]))
-            shared = np.minimum(starts + self._widths, stop) - np.maximum(starts, start)
-            fit[4 * shared > np.minimum(self._widths, stop - start)] = 0
+        starts, motifs = np.nonzero(fit > _LEAST_SHARE * fit.max(initial=0))
+        left, widths, sites = fit[starts, motifs], self._widths[motifs], []
+        for best in np.argsort(-left, kind="stable").tolist():
+            if left[best]:
+                start, stop = int(starts[best]), int(starts[best] + widths[best])
+                sites.append(NamedSite(start, stop, self._names[motifs[best] // 2]))
+                near = slice(*np.searchsorted(starts, [start - widest, stop]))
+                shared = np.minimum(starts[near] + widths[near], stop) - starts[near].clip(start)
+                left[near][4 * shared > widths[near].clip(max=stop - start)] = 0
         return sorted(sites)
 
 
