@@ -29,11 +29,6 @@ _BINS = 21
 _FEW_HELD_OUT = 50
 
 
-def believed(discovery: Discovery) -> list[DiscoveredMotif]:
-    """The motifs that passed their test, if there was one, and have no flag."""
-    return [each for each in discovery.supported if not each.flag]
-
-
 def _peaks(discovery: Discovery) -> str:
     """Windows with two sides are most often promoters, and no peaks."""
     return "peaks" if discovery.upstream is None else "regions"
@@ -45,7 +40,7 @@ def title_of(found: DiscoveredMotif) -> str:
 
 def motif_conclusions(discovery: Discovery, factor: str | None = None) -> Conclusions:
     """The main motif and its co-factors. ``factor`` is the one pulled down, in capitals."""
-    motifs = believed(discovery)
+    motifs = discovery.findings
     if not motifs:
         return _nothing_found(discovery)
     main, found, warnings = motifs[0], _main_motif(motifs[0], discovery), []
@@ -148,7 +143,7 @@ def _main_motif(main: DiscoveredMotif, discovery: Discovery) -> Markup:
 def _other_motifs(motifs: Sequence[DiscoveredMotif]) -> list[str]:
     partners: dict[str, float] = {}
     for each in motifs[1:]:
-        if each.family_name and each.family_name != motifs[0].family_name:
+        if each.family_name and each.family_name != motifs[0].family_name and not each.variant_of:
             partners.setdefault(each.family_name, each.support)
     parts: list[str] = []
     if partners:
@@ -198,11 +193,13 @@ def motif_section(discovery: Discovery) -> Section:
 
 
 def _role(found: DiscoveredMotif, discovery: Discovery) -> str:
-    motifs = believed(discovery)
+    motifs = discovery.findings
     if found not in motifs:
         return "" if found.flag else "Not significant: the search inflates its fold"
     if found is motifs[0]:
         return "Main motif"
+    if found.variant_of:
+        return f"Another form of motif {found.variant_of.removeprefix('motif_')}"
     if found.family_name is None:
         return ""
     same = found.family_name == motifs[0].family_name
@@ -253,7 +250,7 @@ def _place(found: DiscoveredMotif) -> str:
 
 
 def _positions(found: DiscoveredMotif, discovery: Discovery) -> Markup:
-    verdict = "Spread out"
+    verdict = "No clear place"
     if found.central:
         central = not found.position and discovery.upstream is None
         verdict = "Central" if central else f"Crowded {_place(found)}"

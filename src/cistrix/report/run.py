@@ -7,7 +7,7 @@ from cistrix.motifs.discovery.results import Discovery
 from cistrix.motifs.known.enrich import EnrichedMotifs
 from cistrix.motifs.spacing.results import Spacings
 from cistrix.report.enrichment import enrichment_conclusions
-from cistrix.report.motifs import believed, motif_conclusions, title_of
+from cistrix.report.motifs import motif_conclusions, title_of
 from cistrix.report.page import Conclusions
 from cistrix.report.performance import performance_conclusions
 from cistrix.report.spacing import spacing_conclusions
@@ -22,7 +22,7 @@ def run_conclusions(
     factor: str | None,
 ) -> Conclusions:
     """The motifs, the known families beyond them, the best spacing and the model's score."""
-    motifs = believed(discovery)
+    motifs = discovery.findings
     conclusions = (
         motif_conclusions(discovery, factor)
         + enrichment_conclusions(known, [each.family_name for each in motifs])
@@ -46,7 +46,7 @@ def run_conclusions(
 
 def reported_families(discovery: Discovery, known: EnrichedMotifs) -> SiteNamer:
     """Names sites after the families that the report has shown to be there, found ones first."""
-    found, chosen = believed(discovery), known.table.query("independent")
+    found, chosen = discovery.findings, known.table.query("independent")
     return SiteNamer(
         [each.motif for each in found] + [known.motifs[at] for at in chosen.index],
         [*map(title_of, found), *chosen["family_name"]],

@@ -24,6 +24,7 @@ _LOCAL_REGIONS = [
     for low in np.linspace(0, 1 - share, round(2 / share) - 1)
 ]
 """Half-overlapping regions all along a window, as the shares that lie before and after each."""
+_SPREAD, _SHIFTS = 0.25, 10  # Of the mean shift: its Gaussian as a share of the region, and steps.
 
 
 class Centrality(NamedTuple):
@@ -35,7 +36,7 @@ class Centrality(NamedTuple):
     expected_share: NDArray[np.float64]
     """The share that would lie there by chance."""
     position: NDArray[np.float64]
-    """In stranded windows, the mean offset of the sites in the region, in bases; otherwise 0."""
+    """In stranded windows, the offset in bases at which the sites lie densest; otherwise 0."""
 
 
 def site_offsets(starts: ArrayLike, lengths: ArrayLike, widths: ArrayLike) -> NDArray[np.float64]:
@@ -82,9 +83,15 @@ def centrality_test(
     log_p = binomial_log_tail(trials.reshape(-1, 3)).reshape(trials.shape[:2])
     region = log_p.argmin(axis=0)
     inside, _, expected = trials[region, np.arange(n_motifs)].T
+    position = sums[region, np.arange(n_motifs)] / np.maximum(inside, 1)
+    spreads = _SPREAD * (last + 1) * (1 - np.sum(regions, axis=1))[region][columns]
+    for _ in range(_SHIFTS * stranded):  # The regions are a coarse grid, so climb to the mode.
+        near = np.exp(-np.square((offsets - position[columns]) / spreads) / 2)
+        position = np.bincount(columns, near * offsets, n_motifs)
+        position = position / np.bincount(columns, near, n_motifs).clip(1e-300)
     return Centrality(
         bonferroni(log_p.min(axis=0), len(regions)),
         inside / np.maximum(sites, 1),
         expected,
-        np.rint(sums[region, np.arange(n_motifs)] / np.maximum(inside, 1)) + 0.0,
+        np.rint(position) + 0.0,
     )

@@ -88,9 +88,8 @@ def discovered_spacings(
     options: SpacingOptions = SpacingOptions(),
 ) -> Spacings:
     """The spacings around the first motif that is significant and not flagged, if there is one."""
-    believed = [found for found in discovery.supported if not found.flag]
-    if not believed:
+    if not (found := discovery.findings):
         return Spacings(None, 0, options.max_gap, [])
     stage("Looking for preferred spacings")
     bound = one_per_group(data.take(data.labels)).sequences
-    return find_spacings(bound, believed[0].motif, database, believed, options)
+    return find_spacings(bound, found[0].motif, database, found, options)

@@ -109,6 +109,11 @@ class Discovery(Displayed):
         return [each for each in self.families if each.significant or not self.held_out]
 
     @property
+    def findings(self) -> list[DiscoveredMotif]:
+        """Those of them that have no flag."""
+        return [each for each in self.supported if not each.flag]
+
+    @property
     def motifs(self) -> MotifList:
         """The motifs, best first."""
         return MotifList(family.motif for family in self.families)
