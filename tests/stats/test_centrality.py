@@ -26,3 +26,13 @@ def test_a_motif_without_sites_is_not_central():
 
 def test_offsets_are_between_middles():
     assert site_offsets([[45, 0]], [101], [11, 10]).tolist() == [[0, -45.5]]
+
+
+@pytest.mark.parametrize("mode", range(100, 160, 12))
+def test_the_position_is_the_mode_wherever_the_regions_fall(mode):
+    rng = np.random.default_rng(mode)
+    starts = np.r_[rng.normal(mode, 25, 2000), rng.uniform(0, 390, 1000)].round().astype(int)
+    found = centrality_test(
+        starts[:, None], np.ones((3000, 1), bool), [400] * 3000, [10], stranded=True
+    )
+    assert found.position[0] == pytest.approx(mode - 195, abs=4)

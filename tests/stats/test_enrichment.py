@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cistrix.stats.centrality import centrality_test
 from cistrix.stats.enrichment import benjamini_hochberg, enrichment_test, quantile_thresholds
 
 LABELS, ALIKE = np.arange(500) < 200, np.zeros(500, np.int64)
@@ -52,13 +51,3 @@ def test_q_values_equal_scipys():
     p = p.clip(max=1)
     q = np.exp(benjamini_hochberg(np.log(p)))
     np.testing.assert_allclose(q, stats.false_discovery_control(p, axis=1))
-
-
-@pytest.mark.parametrize("mode", range(100, 160, 12))
-def test_the_position_is_the_mode_wherever_the_regions_fall(mode):
-    rng = np.random.default_rng(mode)
-    starts = np.r_[rng.normal(mode, 25, 2000), rng.uniform(0, 390, 1000)].round().astype(int)
-    found = centrality_test(
-        starts[:, None], np.ones((3000, 1), bool), [400] * 3000, [10], stranded=True
-    )
-    assert found.position[0] == pytest.approx(mode - 195, abs=4)
