@@ -9,7 +9,7 @@ from cistrix.dna.sequences import encode
 from cistrix.motifs.discovery.naming import with_names
 from cistrix.motifs.discovery.results import DiscoveredMotif
 from cistrix.motifs.known import catalogue
-from cistrix.motifs.known.alignment import align_by_cosine, alignment_p_values
+from cistrix.motifs.known.alignment import AlignmentNull, align_by_cosine
 from cistrix.motifs.known.names import name_columns, name_motifs
 from cistrix.motifs.known.symbols import gene_symbols
 from cistrix.workflows.database import load_database
@@ -56,7 +56,7 @@ def test_p_values_hold_for_targets_of_shuffled_columns():
     pool = np.concatenate([motif.probabilities for motif in load_motifs("jaspar")])
     targets, query = load_motifs(rng.choice(pool, (2000, 10))), jaspar("MA0114.5")
     _, offset, reverse = align_by_cosine([query], targets)
-    p_values = alignment_p_values(query, targets, offset[0], reverse[0])
+    p_values = AlignmentNull(targets).p_values(query, offset[0], reverse[0])
     assert 0.01 < np.mean(p_values < 0.05) < 0.06
 
 

@@ -43,38 +43,44 @@ def align_by_cosine(queries: Sequence[Motif], targets: Sequence[Motif]) -> Cosin
     return found
 
 
-def alignment_p_values(
-    query: Motif,
-    targets: Sequence[Motif],
-    offset: NDArray[np.int32],
-    reverse: NDArray[np.bool_],
-) -> NDArray[np.float64]:
-    """For each target, the chance that columns drawn from all targets align as well somewhere.
+class AlignmentNull:
+    """How well columns drawn from all of some targets align with a query.
 
     A pair of columns scores by its Euclidean distance, and the null sums are convolved exactly.
     """
-    widths = np.array([target.width for target in targets])
-    pool = np.concatenate([target.probabilities for target in targets])
-    pool = np.concatenate([pool, pool[::-1, ::-1]])
-    own = query.probabilities
-    squares = (own**2).sum(axis=1)[:, None] + (pool**2).sum(axis=1) - 2 * own @ pool.T
-    scores = np.rint(_STEPS * (1 - np.sqrt(squares.clip(0, 2) / 2))).astype(np.int64)
-    shares = [np.bincount(column, minlength=_STEPS + 1) / len(pool) for column in scores]
-    ends = np.cumsum(widths)
-    first = np.where(reverse, len(pool) - ends, ends - widths)
-    within = offset[:, None] + np.arange(query.width)
-    overlaps = (within >= 0) & (within < widths[:, None])
-    columns = (first[:, None] + within) * overlaps
-    observed = (scores[np.arange(query.width), columns] * overlaps).sum(axis=1)
-    low, length = overlaps.argmax(axis=1), overlaps.sum(axis=1)
-    p_values = np.ones(len(targets))
-    for start in np.unique(low):
-        sums = np.ones(1)
-        for taken in range(1, length[low == start].max() + 1):
-            sums = np.convolve(sums, shares[start + taken - 1])
-            these = (low == start) & (length == taken)
-            p_values[these] = sums[::-1].cumsum()[::-1][observed[these]]
-    return (p_values * 2 * (widths + query.width - 1)).clip(max=1)
+
+    def __init__(self, targets: Sequence[Motif]) -> None:
+        self._widths = np.array([target.width for target in targets])
+        pool = np.concatenate([target.probabilities for target in targets])
+        self._pool = np.concatenate([pool, pool[::-1, ::-1]]).T.copy()
+        self._squares = (self._pool**2).sum(axis=0)
+
+    def p_values(
+        self, query: Motif, offset: NDArray[np.int32], reverse: NDArray[np.bool_]
+    ) -> NDArray[np.float64]:
+        """For each target, the chance of aligning as well somewhere as it does at this place."""
+        widths, size, own = self._widths, len(self._squares), query.probabilities
+        squares = (own**2).sum(axis=1)[:, None] + self._squares - 2 * own @ self._pool
+        scores = np.rint(_STEPS * (1 - np.sqrt(squares.clip(0, 2) / 2))).astype(np.uint8)
+        shares = [np.bincount(column, minlength=_STEPS + 1) / size for column in scores]
+        ends = np.cumsum(widths)
+        first = np.where(reverse, size - ends, ends - widths)
+        within = offset[:, None] + np.arange(query.width)
+        overlaps = (within >= 0) & (within < widths[:, None])
+        columns = (first[:, None] + within) * overlaps
+        observed = (scores[np.arange(query.width), columns] * overlaps).sum(axis=1)
+        low, length = overlaps.argmax(axis=1), overlaps.sum(axis=1)
+        p_values = np.ones(len(widths))
+        for start in np.unique(low):
+            these = low == start
+            sums = np.zeros((length[these].max() + 1, _STEPS * length[these].max() + 1))
+            sums[0, 0] = 1
+            for taken, share in enumerate(shares[start : start + len(sums) - 1]):
+                reached = sums[taken, : _STEPS * taken + 1]
+                sums[taken + 1, : len(reached) + _STEPS] = np.convolve(reached, share)
+            tails = sums[:, ::-1].cumsum(axis=1)[:, ::-1]
+            p_values[these] = tails[length[these], observed[these]]
+        return (p_values * 2 * (widths + query.width - 1)).clip(max=1)
 
 
 def _unit_stacks(motifs: Sequence[Motif]) -> Iterator[tuple[Rows, NDArray[np.float32]]]:

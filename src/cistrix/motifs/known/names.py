@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cistrix.dna.motif import Motif
-from cistrix.motifs.known.alignment import align_by_cosine, alignment_p_values
+from cistrix.motifs.known.alignment import AlignmentNull, align_by_cosine
 from cistrix.motifs.known.catalogue import STANDING
 from cistrix.motifs.known.database import MotifDatabase
 from cistrix.motifs.known.match import Match
@@ -35,11 +35,15 @@ class MotifName(NamedTuple):
 def name_motifs(motifs: Sequence[Motif], database: MotifDatabase) -> list[MotifName | None]:
     """Each motif's match, family and factors; `None` for a motif like nothing known."""
     targets, catalogue = database.motifs, database.catalogue
+    null = AlignmentNull(targets)
     standing, names = STANDING * catalogue.standing, list[MotifName | None]()
     for motif, cosine, offset, reverse in zip(
         motifs, *align_by_cosine(motifs, targets), strict=True
     ):
-        log_p = np.log(alignment_p_values(motif, targets, offset, reverse).clip(1e-300))
+        if cosine.max() < LEAST_COSINE:
+            names.append(None)
+            continue
+        log_p = np.log(null.p_values(motif, offset, reverse).clip(1e-300))
         q_values = p_value_of(benjamini_hochberg(log_p))
         alike = (cosine >= _CLOSE) | ((cosine >= LEAST_COSINE) & (q_values <= _LEVEL))
         behind = np.where(alike, cosine.max() - cosine, np.inf)
