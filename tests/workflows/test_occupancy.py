@@ -157,6 +157,7 @@ def test_a_genome_in_pieces_has_the_same_sites_and_a_short_motif_has_some(
         ("train.tsv", [], "coordinates"),
         ("peaks.narrowPeak", ["--width", 5], "less than the motif"),
         ("peaks.narrowPeak", ["--p-value", 1e-9], "too few"),
+        ("peaks.narrowPeak", ["--target", "signal"], "no effect"),
         ("ctcf.bed", [], "too few"),
     ],
 )

@@ -66,6 +66,8 @@ def occupancy(
         The sites with their labels and probabilities, the matched sets, the model and its scores.
     """
     with folder_job("occupancy", locals()) as job:
+        if training.target is not None:
+            raise InputError("--target would have no effect, since the peaks label the sites")
         task, database = pose_task(peaks, genome, motif, options, training.database, runtime)
         prior = load_prior(training, database)
         result = fit_occupancy(task, prior, training, runtime, job.checkpoint)
@@ -130,8 +132,7 @@ def pose_task(
     )
     stage(f"{sites.bound.sum():,} of {len(sites):,} sites are in a peak")
     sets = MatchedSets.of(sites, folds, runtime.rng("matching"))
-    usual = data if data.spare is None else data.take(~data.spare)
-    return OccupancyTask(chosen, motif is None, p_value, sites, folds, sets, used, usual), known
+    return OccupancyTask(chosen, motif is None, p_value, sites, folds, sets, used, data), known
 
 
 def _first_motif(data: Labelled, known: MotifDatabase, runtime: Runtime) -> Motif:

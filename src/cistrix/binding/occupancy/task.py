@@ -48,9 +48,10 @@ class OccupancyTask:
         matched, is_bound = np.union1d(sets.train, sets.test), sites.bound[sets.distinct]
         drawn = rng.permutation(np.setdiff1d(sets.distinct[~is_bound], matched))[: is_bound.sum()]
         own = sites.data(np.unique(np.r_[matched, sets.distinct[is_bound], drawn]))
-        peaks = self.peaks.sequences.cropped(self.peaks.sequences.lengths.clip(max=sites.width))
-        labels = np.r_[own.labels, self.peaks.labels]
-        return with_groups(Labelled.of(Sequences.concatenate([own.sequences, peaks]), labels))
+        peaks = self.peaks.matched
+        summits = peaks.sequences.cropped(peaks.sequences.lengths.clip(max=sites.width))
+        sequences = Sequences.concatenate([own.sequences, summits])
+        return with_groups(Labelled.of(sequences, np.r_[own.labels, peaks.labels]))
 
     def apart_from(self, fold: int, rows: Labelled, rng: np.random.Generator) -> Labelled:
         """The rows that share no base with a window of the fold, nor are related to such a row."""
