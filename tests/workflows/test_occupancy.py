@@ -143,12 +143,15 @@ def test_training_rows_are_limited(example, monkeypatch):
 def test_a_genome_in_pieces_has_the_same_sites_and_a_short_motif_has_some(
     genome, chromosomes, monkeypatch
 ):
-    monkeypatch.setattr(genome_sites, "BATCH_BASES", 7)
+    monkeypatch.setattr(genome_sites, "BATCH_BASES", 11)
     motif = load_motif("jaspar:MA0058.4")
     p_value = genome_sites.usual_p_value(motif)
     places, _ = genome_sites.genome_sites(motif, cistrix.open_genome(genome), p_value)
     assert len(places) == 2 * sum(text.count("CACGTG") for text in chromosomes.values()) > 0
     assert set(cistrix.open_genome(genome).extract(places).strings()) == {"CACGTG"}
+    monkeypatch.setattr(genome_sites, "MOST_SITES", len(places) - 1)
+    with pytest.raises(cistrix.InputError, match="Lower --p-value"):
+        genome_sites.genome_sites(motif, cistrix.open_genome(genome), p_value)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Folds that are stretches of a genome, so that any place belongs to one, with or without a row."""
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -54,6 +55,6 @@ class GenomeFolds:
 
 
 def _axis(chromosomes: dict[str, int], places: Intervals) -> NDArray[np.int64]:
-    """Where on the axis each place's chromosome begins."""
-    numbers = map(chromosomes.__getitem__, places.chrom.tolist())
+    """Where on the axis each place's chromosome begins. Any that the genome lacks come last."""
+    numbers = map(chromosomes.get, places.chrom.tolist(), repeat(len(chromosomes)))
     return to_axis(np.fromiter(numbers, np.int64, len(places)), 0)

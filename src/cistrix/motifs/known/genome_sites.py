@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from cistrix.core.errors import InputError
 from cistrix.core.ledger import notice
 from cistrix.dna.batches import BATCH_BASES, batch_slices
 from cistrix.dna.genome import Genome
@@ -14,6 +15,8 @@ from cistrix.dna.sequences import Sequences
 from cistrix.motifs.known.null_scores import STEPS_PER_BIT, null_scores
 from cistrix.motifs.known.options import ScanOptions
 from cistrix.motifs.known.scan import hits_by_batch
+
+MOST_SITES = 20_000_000
 
 
 def usual_p_value(motif: Motif) -> float:
@@ -40,6 +43,11 @@ def genome_sites(
         chrom = batch.intervals.chrom[hits.row]
         places.append(Intervals(chrom, start, start + motif.width, hits.reverse))
         scores.append(hits.score / STEPS_PER_BIT)
+        if sum(map(len, scores)) > MOST_SITES:
+            raise InputError(
+                f"{motif.name} has over {MOST_SITES:,} sites at p = {p_value:.2g}",
+                remedy="Lower --p-value, or take a longer motif.",
+            )
     return Intervals.concatenate(places), np.concatenate(scores)
 
 
