@@ -44,7 +44,7 @@ def occupancy_conclusions(result: Occupancy) -> Conclusions:
             percent(sites["score_top_precision"]),
         ),
     ]
-    tells = "tells" if low > 0.5 else "is not shown to tell"
+    tells = "helps to tell" if low > 0.5 else "is not shown to tell"
     evidence = [
         "Every site was scored by a model that saw neither it nor any sequence that overlaps it.",
         f"Among sites of equal motif score and GC, the sequence {tells} which are bound: the AUROC "
@@ -153,7 +153,7 @@ def _precision(result: Occupancy, chance: float, files: Sequence[Path]) -> Marku
         drawn.axes.axhline(100 * chance, linestyle=":", color=GREY)
         drawn.axes.set(xlabel="Bound sites found (recall, %)", xlim=(0, 100))
         drawn.axes.set(ylabel="Sites taken that are bound (precision, %)", ylim=(0, 100))
-        drawn.axes.legend(loc="upper right")
+        drawn.axes.legend(loc="best")
     return drawn.image
 
 
