@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from cistrix.core.threads import spread
 from cistrix.kernels.jit import inline, kernel
 from cistrix.kernels.lanes import load, splat, store, where
-from cistrix.kernels.memory import aligned, from_cache_line
+from cistrix.kernels.memory import aligned
 
 LANES = 16
 STEP = 3
@@ -46,6 +46,7 @@ def best_hits(
 
     def work(low: int, high: int) -> None:
         part = slice(low, high)
+        score[part], position[part] = -np.inf, -1
         _scan(codes, starts[part], stops[part], tables, lane_widths, score[part], position[part])
 
     if n and filters:
@@ -62,7 +63,9 @@ def filter_tables(
     lane_widths = np.empty(-(-filters // LANES) * LANES, np.int32)
     lane_widths[:filters] = width if widths is None else widths
     lane_widths[filters:] = lane_widths[filters - 1] if filters else 0
-    return _tables(np.ascontiguousarray(weights, np.float32), lane_widths), lane_widths
+    tables = aligned((len(lane_widths) // LANES, -(-width // STEP), ROWS, LANES))
+    _fill_tables(np.ascontiguousarray(weights, np.float32), lane_widths, tables)
+    return tables, lane_widths
 
 
 def best_hits_gradient(
@@ -93,12 +96,10 @@ def best_hits_gradient(
 
 
 @kernel
-def _tables(weights: NDArray[np.float32], widths: NDArray[np.int32]) -> NDArray[np.float32]:
-    """``(blocks, steps, 125, 16)``, aligned to a cache line."""
-    filters, width, _ = weights.shape
-    blocks, steps = len(widths) // LANES, (width + STEP - 1) // STEP
-    size = blocks * steps * ROWS * LANES
-    tables = from_cache_line(np.empty(size + LANES, np.float32))[:size]
+def _fill_tables(
+    weights: NDArray[np.float32], widths: NDArray[np.int32], tables: NDArray[np.float32]
+) -> None:
+    filters, (blocks, steps, _, _) = len(weights), tables.shape
     columns = np.empty((STEP, 5, LANES), np.float32)
     row = 0
     for block in range(blocks):
@@ -116,7 +117,6 @@ def _tables(weights: NDArray[np.float32], widths: NDArray[np.int32]) -> NDArray[
                     for c in range(10, 15):
                         store(tables, row * LANES, pair + load(columns, c * LANES, LANES))
                         row += 1
-    return tables.reshape(blocks, steps, ROWS, LANES)
 
 
 @inline
@@ -136,6 +136,14 @@ def index_piece(
         rows[p] = (first * 25 + second * 5) * LANES
 
 
+@inline
+def _extremes(values: NDArray[np.int32], start: int | np.int64, stop: int) -> tuple[int, int]:
+    low = high = values[start]
+    for at in range(start, stop):
+        low, high = min(low, values[at]), max(high, values[at])
+    return low, high
+
+
 @kernel
 def _scan(
     codes: NDArray[np.uint8],
@@ -150,8 +158,7 @@ def _scan(
     margin = steps * STEP + 4
     rows = np.empty(_BATCH + _PIECE + margin, np.uint16)
     pieces = np.empty((_BATCH // margin + 2, 4), np.int64)  # Sequence, first window, windows, row.
-    narrowest = max(widths.min(), 1)
-    score[:], position[:] = -np.inf, -1
+    narrowest = max(_extremes(widths, np.int64(0), len(widths))[0], 1)
     sequence = first = 0
     while sequence < len(starts):
         queued = filled = 0
@@ -167,8 +174,7 @@ def _scan(
             if windows >= left:
                 sequence, first = sequence + 1, 0
         for block in range(blocks):
-            lanes = widths[block * LANES : (block + 1) * LANES]
-            low, high = lanes.min(), lanes.max()
+            low, high = _extremes(widths, block * LANES, (block + 1) * LANES)
             for piece in range(queued):
                 i, begin, windows = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2]
                 length = stops[i] - starts[i]
@@ -181,7 +187,7 @@ def _scan(
                     begin,
                     min(begin + windows, length - low + 1),
                     length - high,
-                    splat(np.int32(length), LANES) - load(lanes, 0, LANES),
+                    splat(np.int32(length), LANES) - load(widths, block * LANES, LANES),
                     score,
                     position,
                     (i * blocks + block) * LANES,

@@ -106,10 +106,11 @@ def _table_rows(codes: NDArray[np.uint8], count: int) -> NDArray[np.uint16]:
     """Where each group of four bases has its row. N, and what lies past the end, reads as A."""
     rows = np.zeros(count, np.uint16)
     whole = min(count, len(codes) // 4)
-    words = codes[: 4 * whole].view(np.uint32)
     for i in range(whole):
-        word = words[i] & np.uint32(0x03030303)
-        rows[i] = ((word | word >> 6 | word >> 12 | word >> 18) & 255) * LANES
+        at = np.uint64(4 * i)
+        low = codes[at] & 3 | (codes[at + np.uint64(1)] & 3) << 2
+        high = codes[at + np.uint64(2)] & 3 | (codes[at + np.uint64(3)] & 3) << 2
+        rows[i] = (low | high << 4) * LANES
     for p in range(4 * whole, min(len(codes), 4 * count)):
         rows[whole] += ((codes[p] & 3) << 2 * (p % 4)) * LANES
     return rows

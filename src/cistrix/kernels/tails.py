@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.kernels.jit import inline, kernel
+from cistrix.kernels.jit import inline, kernel, subroutine
 
 _NEGLIGIBLE, _NEGLIGIBLE_IN_MOMENTS = 1e-17, 1e-9
 _CENTRE = 0.05  # Standard deviations from the mean within which the normal tail serves.
@@ -22,7 +22,7 @@ def _log_choose(n: float, k: float) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-@kernel
+@subroutine
 def _tilted(
     hits: NDArray[np.int64], sizes: NDArray[np.int64], log_odds: float
 ) -> tuple[float, float, float]:
@@ -73,8 +73,11 @@ def stratified_log_tail(
     """
     tails = np.zeros(len(hits))
     for i in range(len(hits)):
-        target = hits[i, :, 1].sum() - 0.5
-        if target < np.maximum(hits[i, :, 0] + hits[i, :, 1] - sizes[:, 0], 0).sum():
+        target, least = -0.5, 0
+        for k in range(len(sizes)):
+            target += hits[i, k, 1]
+            least += max(hits[i, k, 0] + hits[i, k, 1] - sizes[k, 0], 0)
+        if target < least:
             continue
         log_odds = null_log_odds
         log_total, mean, variance = _tilted(hits[i], sizes, log_odds)

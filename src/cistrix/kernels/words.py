@@ -19,7 +19,9 @@ def word_hashes(
     Both strands' polynomial hashes roll along, so a word costs the same whatever its length.
     Stored models hold these values: they must never change.
     """
-    size = np.maximum(offsets[1:] - offsets[:-1] - length + 1, 0).sum()
+    size = 0
+    for row in range(len(offsets) - 1):
+        size += max(offsets[row + 1] - offsets[row] - length + 1, 0)
     hashes, rows = np.empty(size, np.uint64), np.empty(size, np.int32)
     top = np.uint64(1)
     for _ in range(length - 1):
