@@ -1,5 +1,6 @@
 """How one task of a study is carried out, and how its result is stored."""
 
+import re
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -63,7 +64,7 @@ def carry_out(task: Task, folder: Path, threads: int) -> str | None:
 def explain_failure(error: BaseException) -> str:
     """The cause on one line."""
     text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-    return " ".join(text.split())
+    return " ".join(re.sub(r"(?<![.:])\n", ". ", text.strip()).split())
 
 
 def _arguments(task: Task) -> dict[str, Any]:
