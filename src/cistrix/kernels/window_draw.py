@@ -42,7 +42,8 @@ def _measure(flags: NDArray[np.uint8], start: int, length: int) -> tuple[bool, f
 
 @inline
 def _context_distance(flags: NDArray[np.uint8], middle: int, gc: float, cpg: float) -> float:
-    _, own_gc, own_cpg, _ = _measure(flags, max(middle - CONTEXT // 2, 0), CONTEXT)
+    length = middle * 0 + CONTEXT  # A literal would have `_measure` compiled a second time.
+    _, own_gc, own_cpg, _ = _measure(flags, max(middle - CONTEXT // 2, 0), length)
     gaps = abs(own_gc - gc) / 2, abs(own_cpg - _CPG_WEIGHT * cpg)
     return _CONTEXT_WEIGHT * (max(gaps[0] - _CONTEXT_SLACK, 0) + max(gaps[1] - _CONTEXT_SLACK, 0))
 

@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
@@ -30,7 +32,7 @@ def test_the_cache_is_used_and_mended(tmp_path, monkeypatch):
     cached.write_bytes(whole[:20])
     load("diatoms")
     assert cached.read_bytes() == whole
-    monkeypatch.delattr(jaspar, "_fetch")
+    monkeypatch.delattr(jaspar, "_select")
     np.testing.assert_array_equal(load("diatoms")[0].probabilities, fetched.probabilities)
 
 
@@ -59,3 +61,15 @@ def test_a_name_means_the_vertebrate_factor_and_a_wrong_one_gets_advice():
         load_motifs("jaspar:CEBP")
     with pytest.raises(InputError, match="no motif is called"):
         load_motifs("jaspar:MA0114.99")
+
+
+@pytest.mark.parametrize("group", ["fungi", "nematodes"])
+def test_the_query_gives_what_pyjaspar_reads(group):
+    from pyjaspar import jaspardb
+
+    from cistrix.io.motifs import jaspar
+
+    with closing((database := jaspardb(release=jaspar.RELEASE)).conn):
+        found = database.fetch_motifs(collection="CORE", tax_group=group)
+    rows = [(m.matrix_id, m.name, [m.counts[b] for b in "ACGT"], m.data_type or "") for m in found]
+    assert jaspar._select(jaspar._LATEST_OF, group) == sorted(rows)

@@ -1,8 +1,6 @@
 """The JASPAR CORE collections that pyjaspar ships (CC BY 4.0), parsed once and cached."""
 
 import re
-import sqlite3
-import warnings
 from contextlib import closing
 from functools import cache
 from typing import Any
@@ -17,6 +15,9 @@ from cistrix.io.motifs.choice import called, each_name, no_such_motif
 
 RELEASE = "JASPAR2026"
 GROUPS = ("vertebrates", "plants", "insects", "fungi", "nematodes", "urochordates", "diatoms")
+_LATEST_OF = """COLLECTION = 'CORE'
+    AND ID IN (SELECT ID FROM MATRIX_ANNOTATION WHERE TAG = 'tax_group' AND VAL = ?)
+    AND (BASE_ID, VERSION) IN (SELECT BASE_ID, MAX(VERSION) FROM MATRIX GROUP BY BASE_ID)"""
 
 
 def load_jaspar(group: str = "vertebrates") -> list[Motif]:
@@ -56,37 +57,28 @@ def _outside_the_latest(motif_id: str) -> list[Motif]:
     """An earlier version of a matrix, as a paper may cite it, or one of another collection."""
     if not re.fullmatch(r"[A-Z]{2}[0-9]{4}\.[0-9]{1,2}", motif_id):
         return []
-    from pyjaspar import jaspardb
-
-    database = jaspardb(release=RELEASE)
-    with closing(database.conn), warnings.catch_warnings(action="ignore"):
-        found = database.fetch_motif_by_id(motif_id)
-    return [] if found is None else [_motif(*_entry(found))]
+    return [_motif(*entry) for entry in _select("BASE_ID || '.' || VERSION = ?", motif_id)]
 
 
 @cache
 def _collection(group: str) -> tuple[Motif, ...]:
-    entries = cached_json("jaspar", f"{RELEASE}-{group}-2", lambda: _fetch(group))
+    entries = cached_json("jaspar", f"{RELEASE}-{group}-2", lambda: _select(_LATEST_OF, group))
     return tuple(_motif(*entry) for entry in entries)
 
 
-def _fetch(group: str) -> list[Any]:
-    """pyjaspar reads the motifs one by one, and without these indexes a whole table for each."""
+def _select(condition: str, value: str) -> list[Any]:
+    """Ask pyjaspar's database directly: its own reader takes seconds over a collection."""
     from pyjaspar import jaspardb
 
-    database = jaspardb(release=RELEASE)
-    with closing(database.conn) as stored, closing(sqlite3.connect(":memory:")) as database.conn:
-        stored.backup(database.conn)
-        for table in ("ANNOTATION", "PROTEIN", "SPECIES"):
-            database.conn.execute(f"CREATE INDEX by_{table} ON MATRIX_{table} (ID)")
-        database.conn.execute("CREATE INDEX by_base ON MATRIX (BASE_ID COLLATE NOCASE)")
-        found = database.fetch_motifs(collection="CORE", tax_group=group)
-    return sorted(map(_entry, found))
-
-
-def _entry(found: Any) -> tuple[str, str, list[list[float]], str]:
-    rows = [found.counts[base] for base in "ACGT"]
-    return found.matrix_id, found.name, rows, found.data_type or ""
+    with closing(jaspardb(release=RELEASE).conn) as database:
+        assays = dict(database.execute("SELECT ID, VAL FROM MATRIX_ANNOTATION WHERE TAG = 'type'"))
+        query = f"SELECT ID, BASE_ID || '.' || VERSION, NAME FROM MATRIX WHERE {condition}"
+        counts = "SELECT val FROM MATRIX_DATA WHERE ID = ? ORDER BY row, col"
+        entries = []
+        for key, motif_id, name in database.execute(query, [value]).fetchall():
+            rows = np.reshape(database.execute(counts, [key]).fetchall(), (4, -1)).astype(float)
+            entries.append((motif_id, name, rows.tolist(), assays.get(key) or ""))
+    return sorted(entries)
 
 
 def _motif(motif_id: str, name: str, rows: list[list[float]], assay: str) -> Motif:
