@@ -59,3 +59,13 @@ def test_a_mistake_is_a_short_message(cli, tmp_path, monkeypatch, arguments, cau
     assert cause in message
     assert len(message.splitlines()) <= 2
     assert not list(tmp_path.iterdir())
+
+
+def test_the_search_loads_no_torch_on_the_command_line_but_leaves_it_usable(example, tmp_path):
+    script = (
+        "import sys; from cistrix.cli.app import main\n"
+        "assert main() == 0 and 'ribs' in sys.modules and 'torch' not in sys.modules\n"
+        "import torch"
+    )
+    arguments = ["discover", example / "test.tsv", "--no-report", "-o", tmp_path / "out"]
+    subprocess.run([sys.executable, "-c", script, *arguments], check=True)

@@ -13,6 +13,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from cistrix.cli import binding, motifs, pairs, start, study
 from cistrix.core.errors import InputError
+from cistrix.core.imports import claim_process
 from cistrix.core.ledger import logger, recording
 from cistrix.core.progress import showing_bars
 from cistrix.core.version import VERSION
@@ -121,6 +122,7 @@ def _own_the_process() -> None:
     # they load, and again at exit, would take two fifths of a short job.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    claim_process()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from ribs.archives import GridArchive
-from ribs.emitters import EmitterBase, IsoLineEmitter
 
 from cistrix.dna.sequences import N, Sequences
 from cistrix.motifs.discovery.contrast import decode
 from cistrix.motifs.discovery.engine import draw_seed
+from cistrix.motifs.discovery.pyribs import EmitterBase, GridArchive, IsoLineEmitter
 from cistrix.motifs.discovery.recipe import RECIPE
 from cistrix.motifs.discovery.weights import (
     Weights,

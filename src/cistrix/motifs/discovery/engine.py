@@ -1,23 +1,16 @@
-"""The MAP-Elites loop that both presets share. Importing it loads pyribs, and so torch."""
+"""The MAP-Elites loop that both presets share. Importing it loads pyribs, which is slow."""
 
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from numpy_groupies import aggregate_np
-from ribs.archives import GridArchive
-from ribs.emitters import EmitterBase
-from ribs.schedulers import Scheduler
 
 from cistrix.core.progress import track
 from cistrix.dna.motif import Motif
 from cistrix.motifs.discovery.archive import HISTORY, Archive, ComparedMotif
+from cistrix.motifs.discovery.pyribs import EmitterBase, GridArchive, Scheduler
 from cistrix.motifs.discovery.recipe import RECIPE
-
-# pyribs takes the Numba form of this function, which compiles for seconds to group 32 numbers.
-vars(sys.modules[GridArchive.__module__])["aggregate"] = aggregate_np
 
 Solutions = NDArray[np.float32]
 """``(n, width, 4)`` motifs, as the emitters vary them."""

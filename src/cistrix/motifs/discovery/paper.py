@@ -6,8 +6,6 @@ from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
-from ribs.archives import GridArchive
-from ribs.emitters import IsoLineEmitter
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import count
@@ -18,6 +16,7 @@ from cistrix.dna.sequences import Sequences
 from cistrix.motifs.discovery.archive import Archive
 from cistrix.motifs.discovery.engine import Problem, Solutions, draw_seed, illuminate
 from cistrix.motifs.discovery.options import DiscoveryOptions
+from cistrix.motifs.discovery.pyribs import GridArchive, IsoLineEmitter
 from cistrix.motifs.discovery.recipe import RECIPE
 from cistrix.motifs.discovery.weights import as_weights, best_of_strands, softmax
 from cistrix.motifs.sites import N_WEIGHT
