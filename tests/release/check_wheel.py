@@ -1,4 +1,7 @@
-"""Builds the wheel and runs it away from the checkout. `make wheel-check` runs this file."""
+"""Installs the wheel, and the last commit by its git URL, and runs each away from the checkout.
+
+`make wheel-check` runs this file.
+"""
 
 import json
 import os
@@ -17,8 +20,16 @@ def test_the_wheel_is_whole_and_writes_nothing_into_its_install(tmp_path):
     sources = {f.relative_to(ROOT / "src").as_posix() for f in files if f.suffix != ".pyc"}
     with zipfile.ZipFile(wheel) as archive:
         assert sources <= set(archive.namelist())
+    install_and_run(wheel, tmp_path)
+
+
+def test_a_git_url_installs_the_same(tmp_path):
+    install_and_run(f"git+{ROOT.as_uri()}", tmp_path)
+
+
+def install_and_run(source, tmp_path):
     site = tmp_path / "site"
-    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, wheel]
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, source]
     subprocess.run(install, check=True)
     installed = set(site.rglob("*"))
 
