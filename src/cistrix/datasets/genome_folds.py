@@ -1,13 +1,12 @@
 """Folds that are stretches of a genome, so that any place belongs to one, with or without a row."""
 
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.dna.axis import to_axis
+from cistrix.dna.axis import axis_positions
 from cistrix.dna.genome import Genome
 from cistrix.dna.intervals import Intervals
 
@@ -19,20 +18,20 @@ class GenomeFolds:
     """Blocks that tile the genome and hold equally many peaks, dealt to folds.
 
     Attributes:
-        chromosomes: The number of each chromosome on the axis of `dna.axis`.
+        chromosomes: In their order on the axis of `dna.axis`.
         cuts: Where on that axis one block ends and the next begins.
         folds: The fold of each block.
     """
 
-    chromosomes: dict[str, int]
+    chromosomes: list[str]
     cuts: NDArray[np.int64]
     folds: NDArray[np.int64]
 
     @classmethod
     def around(cls, peaks: Intervals, genome: Genome, k: int, rng: np.random.Generator) -> Self:
         """Cut midway between peaks. Each run of `k` blocks gives one to every fold."""
-        chromosomes = {name: number for number, name in enumerate(genome.lengths)}
-        middles = np.sort(_axis(chromosomes, peaks) + (peaks.start + peaks.end) // 2)
+        chromosomes = list(genome.lengths)
+        middles = np.sort(axis_positions(peaks.chrom, (peaks.start + peaks.end) // 2, chromosomes))
         blocks = k * _BLOCKS_PER_FOLD
         after = np.arange(1, blocks) * len(middles) // blocks
         cuts = (middles[after] + middles[np.maximum(after - 1, 0)]) // 2
@@ -41,20 +40,14 @@ class GenomeFolds:
 
     def of(self, places: Intervals) -> NDArray[np.int64]:
         """The fold in which each place starts."""
-        starts = _axis(self.chromosomes, places) + places.start
+        starts = axis_positions(places.chrom, places.start, self.chromosomes)
         return self.folds[np.searchsorted(self.cuts, starts, "right")]
 
     def apart_from(self, fold: int, places: Intervals, margin: int) -> NDArray[np.bool_]:
         """Whether each place has at least `margin` bases between it and every block of `fold`."""
-        axis = _axis(self.chromosomes, places)
-        first = np.searchsorted(self.cuts, axis + places.start - margin, "right")
-        last = np.searchsorted(self.cuts, axis + places.end + margin, "left")
+        starts = axis_positions(places.chrom, places.start, self.chromosomes)
+        first = np.searchsorted(self.cuts, starts - margin, "right")
+        last = np.searchsorted(self.cuts, starts + places.end - places.start + margin, "left")
         filled = np.r_[True, np.diff(self.cuts) > 0, True]  # Few peaks leave some blocks empty.
         passed = np.r_[0, np.cumsum(filled & (self.folds == fold))]
         return passed[last + 1] == passed[first]
-
-
-def _axis(chromosomes: dict[str, int], places: Intervals) -> NDArray[np.int64]:
-    """Where on the axis each place's chromosome begins. Any that the genome lacks come last."""
-    numbers = map(chromosomes.get, places.chrom.tolist(), repeat(len(chromosomes)))
-    return to_axis(np.fromiter(numbers, np.int64, len(places)), 0)

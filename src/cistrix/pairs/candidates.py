@@ -14,10 +14,11 @@ from scipy.special import ndtri
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import count, notice
+from cistrix.dna.axis import axis_positions
 from cistrix.dna.batches import Rows, batch_slices
 from cistrix.dna.chromosomes import match_names
 from cistrix.dna.genes import Genes
-from cistrix.pairs.context.peaks import RankedPeaks, axis_positions
+from cistrix.pairs.context.peaks import RankedPeaks
 from cistrix.pairs.context.tracks import PointTrack, expand_ranges
 from cistrix.pairs.options import CandidateOptions
 from cistrix.stats.logistic import Vector

@@ -139,13 +139,12 @@ def _first_motif(data: Labelled, known: MotifDatabase, runtime: Runtime) -> Moti
     from cistrix.motifs.discovery.find import find_motifs  # Slow, and not needed with --motif.
 
     discovery = find_motifs(data, runtime=runtime, repeats=known.repeats)
-    first = name_discovery(discovery, known).families[0]
-    if first.flag or not first.significant:
+    if not (found := name_discovery(discovery, known).findings):
         raise InputError(
             "these peaks have no significant motif that is more than a repeat or a common word",
             remedy="Name the factor's motif, as in --motif jaspar:CTCF.",
         )
-    return first.motif
+    return found[0].motif
 
 
 def write_sets(task: OccupancyTask, folder: Path) -> None:

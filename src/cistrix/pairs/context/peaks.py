@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import count, notice
-from cistrix.dna.axis import to_axis
+from cistrix.dna.axis import axis_positions
 from cistrix.dna.batches import Rows
 from cistrix.dna.chromosomes import RenamedGenome
 from cistrix.dna.intervals import Intervals
@@ -27,12 +27,6 @@ _GAP = (-5000, -2500, 0, 2500, 5000)
 """N at all these offsets is a gap of the assembly, and no masked repeat."""
 _CHECKED = 5000
 _IMPOSSIBLE_SHARE, _FEWEST_IMPOSSIBLE = 0.005, 3
-
-
-def axis_positions(chrom: NDArray[np.object_], at: Rows, chromosomes: Sequence[str]) -> Rows:
-    """Coordinates on the axis of some chromosomes. All others lie together after the last."""
-    numbers = {name: number for number, name in enumerate(chromosomes)}
-    return to_axis(np.array([numbers.get(name, len(numbers)) for name in chrom.tolist()], int), at)
 
 
 @dataclass(frozen=True, eq=False)
