@@ -11,7 +11,7 @@ _SURELY_FITS = 10**9
 class Footprint(NamedTuple):
     """The bytes that a job holds at its peak, for each row and each base, background included.
 
-    They are a little below what was measured, so that no job is refused which would fit.
+    They are estimates on the low side, so that no job is refused which would fit.
     """
 
     row: int

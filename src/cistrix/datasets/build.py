@@ -172,7 +172,9 @@ def _windows(
     peaks = place_windows(inputs.rows, None if ready else inputs.genome, options)
     rows = min(len(peaks), options.max_peaks or len(peaks))
     rows *= 1 + (gets_background and inputs.rows.label_cells is None and not ready)
-    inputs.footprint.require(rows, int(rows * peaks.lengths.mean()), peaks.path)
+    inputs.footprint.require(
+        rows, rows * int(peaks.lengths.sum()) // max(len(peaks), 1), peaks.path
+    )
     if inputs.genes is not None:
         start_sites_among(peaks, inputs.genes)  # Refuses now what would fail after the analysis.
     if options.has_width and (peaks.lengths > options.width).any():
