@@ -1,5 +1,6 @@
 import pytest
 
+from cistrix.core.errors import InputError
 from cistrix.core.ledger import recording
 from cistrix.dna.assemblies import name_assembly
 from cistrix.dna.chromosome_keys import described_chromosome
@@ -39,6 +40,11 @@ WORM = ["I", "II", "III", "IV", "V", "X"]
         (["23", "X"], "chr23", "23"),
         (["29", "X"], "23", None),
         (["22", "MT"], "26", None),
+        (["chr20", "chrX"], "NC_000020.10", "chr20"),
+        (["5", "X", "Y"], "NC_000024.10", "Y"),
+        (["2", "19"], "NC_000068.8", "2"),
+        (["NC_000020.10", "NC_000023.10"], "chrX", "NC_000023.10"),
+        (["NC_000085.6", "NC_000086.7"], "19", "NC_000085.6"),
     ],
 )
 def test_which_names_mean_the_same_chromosome(genome, name, expected):
@@ -104,3 +110,16 @@ def test_the_two_human_mitochondria_are_kept_apart(lengths, name, expected):
     with recording() as ledger:
         assert ChromosomeNames(Lengths(**lengths)).find(name) == expected
     assert ("different sequences" in ledger.notices[0]) == (expected is None)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "name", "message"),
+    [
+        (HG38, "NC_000020.10", "chromosome 20 of GRCh37 .*genome is GRCh38"),
+        ({"NC_000005.9": 1}, "NC_000005.10", "chromosome 5 of GRCh38 .*genome is GRCh37"),
+        ({"chrI": 230_218}, "NC_001133.9", "give both the same names"),
+    ],
+)
+def test_an_accession_that_is_not_matched_is_explained(lengths, name, message):
+    with pytest.raises(InputError, match=message):
+        ChromosomeNames(Lengths(**lengths)).match([name])

@@ -78,7 +78,10 @@ class PeakWindows(ABC):
         assert self.extents is not None
         if self.genome is not None:
             return self.genome.adopt(intervals, path=path)
-        return match_names(intervals, self.extents)
+        intervals = match_names(intervals, self.extents)
+        if set(intervals.chrom).isdisjoint(self.extents.chrom):
+            ledger.notice(f"{path} names none of the chromosomes that the sequences lie on.")
+        return intervals
 
     def for_output(self, windows: Sequences) -> Sequences:
         """Leave out coordinates that were only guessed from names."""

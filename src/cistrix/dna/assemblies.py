@@ -56,6 +56,21 @@ _ASSEMBLIES = (
     Assembly("TAIR10", _PLANT, {"1": 30_427_671}),
 )
 
+_GRCH37 = (10, 11, 11, 11, 9, 11, 13, 10, 11, 10, 9, 11, 10, 8, 9, 9, 10, 9, 9, 10, 8, 10, 10, 9)
+_GRCM38 = (6, 7, *[6] * 17, 7, 7)
+"""The version of each chromosome's accession, with X and Y last. The next assembly adds one."""
+
+REFSEQ = {
+    f"NC_{first + at:06}.{version + later}": (assembly, str(chromosome))
+    for first, versions, assemblies in (
+        (1, _GRCH37, ("GRCh37 (hg19)", "GRCh38 (hg38)")),
+        (67, _GRCM38, ("GRCm38 (mm10)", "GRCm39 (mm39)")),
+    )
+    for later, assembly in enumerate(assemblies)
+    for at, version in enumerate(versions)
+    for chromosome in [(*range(1, len(versions) - 1), "X", "Y")[at]]
+}
+"""The assembly and the chromosome that an accession such as NC_000020.10 stands for."""
 
 UCSC_NAMES = tuple(known.ucsc_name for known in _ASSEMBLIES if known.ucsc_name)
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
-from cistrix.dna.assemblies import recognise_assembly
-from cistrix.dna.chromosome_keys import MITOCHONDRION, chromosome_key
+from cistrix.dna.assemblies import REFSEQ, recognise_assembly
+from cistrix.dna.chromosome_keys import MITOCHONDRION, chromosome_key, is_accession
 from cistrix.dna.genome import Genome
 from cistrix.dna.intervals import Intervals
 
@@ -20,6 +20,11 @@ _PLINK = {"23": "x", "24": "y", "25": "x", "xy": "x", "par1": "x", "par2": "x", 
 """PLINK's default codes. The pseudo-autosomal regions have X's coordinates."""
 _OLD_MITOCHONDRION = 16_571
 """The length of NC_001807, chrM of hg18 and hg19. MT of GRCh37 is NC_012920, of 16,569 bases."""
+_RIGHT_GENOME = "Use the genome that the coordinates refer to."
+_ACCESSIONS = (
+    " If this is it, give both the same names: only human and mouse chromosomes are known by "
+    "their RefSeq accessions."
+)
 
 
 class ChromosomeNames:
@@ -38,6 +43,9 @@ class ChromosomeNames:
         self._has_two_mitochondria = bool(
             self._old_chrm or (assembly and assembly.ucsc_name in ("hg18", "hg19"))
         )
+        listed = {name: REFSEQ[name] for name in lengths if name in REFSEQ}
+        self._assemblies = {assembly.name} if assembly else {of for of, _ in listed.values()}
+        synonyms = {**{name: chromosome for name, (_, chromosome) in listed.items()}, **synonyms}
         named = {name: name for name in lengths if name != self._old_chrm}
         self._by_key = _by_key(synonyms) | _by_key(named)
         numbers = [int(key) for key in self._by_key if key.isdecimal() and len(key) < 4]
@@ -48,11 +56,23 @@ class ChromosomeNames:
             self._by_key |= {str(at): self._by_key[key] for at, key in enumerate(roman, 1)}
             self._has_plink_codes &= len(roman) < 10
 
-    def find(self, name: str) -> str | None:
-        """Return the genome's name for `name`, or None if it has no such chromosome."""
+    def find(self, name: str, path: Path | None = None) -> str | None:
+        """Return the genome's name for `name`, or None if it has no such chromosome.
+
+        Raises:
+            InputError: The name, from the file `path`, is an accession of another assembly.
+        """
         if name in self._exact:
             return name
-        key = chromosome_key(name)
+        assembly, chromosome = REFSEQ.get(name, (None, name))
+        if assembly and self._assemblies and assembly not in self._assemblies:
+            raise InputError(
+                f"{name} is chromosome {chromosome} of {assembly}, "
+                f"but the genome is {min(self._assemblies)}",
+                path=path,
+                remedy=_RIGHT_GENOME,
+            )
+        key = chromosome_key(chromosome)
         coded = self._has_plink_codes and key in _PLINK and key not in self._by_key
         key = _PLINK[key] if coded else key
         found = self._by_key.get(key)
@@ -84,13 +104,14 @@ class ChromosomeNames:
             InputError: The two have no name in common.
         """
         distinct = list(dict.fromkeys(names))
-        matched = {name: found for name in distinct if (found := self.find(name)) is not None}
+        matched = {name: found for name in distinct if (found := self.find(name, path))}
         if not matched:
+            accessions = any(map(is_accession, [*distinct, *self._exact]))
             raise InputError(
                 f"no chromosome name in common with the genome: the file has {_some(distinct)}; "
                 f"the genome has {_some(self._exact)}",
                 path=path,
-                remedy="Use the genome that the coordinates refer to.",
+                remedy=_RIGHT_GENOME + _ACCESSIONS * accessions,
             )
         return matched
 
