@@ -60,3 +60,14 @@ def test_crowded_background_windows_cost_no_peak(peaks_and_genome):
     peaks, genome = peaks_and_genome
     data = load_for_motifs(peaks, genome, cistrix.WindowOptions(), cistrix.Runtime())
     assert one_per_group(data).labels.sum() == 400
+
+
+def test_flanks_read_as_n_in_an_excluded_region(peaks_and_genome, saved):
+    genome = peaks_and_genome[1]
+    peaks = saved("chr1\t700\t701\ta\t0\t+\nchr1\t2100\t2101\tb\t0\t-\n", "peaks")
+    exclude = saved("1\t500\t610\n1\t605\t612\n1\t2160\t2165\n", "blacklist")
+    plain, masked = (
+        load_for_motifs(peaks, genome, windows, cistrix.Runtime()).positives.strings()
+        for windows in (cistrix.WindowOptions(), cistrix.WindowOptions(exclude=exclude))
+    )
+    assert masked == ["N" * 12 + plain[0][12:], plain[1][:36] + "N" * 5 + plain[1][41:]]

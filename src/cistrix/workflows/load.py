@@ -146,7 +146,7 @@ def windows_for_motifs(
     )
     from cistrix.datasets.flanks import with_flanks  # Loads Numba, so after the input checks.
 
-    return data, data if plain else with_flanks(data, inputs.genome, windows)
+    return data, data if plain else with_flanks(data, inputs.genome, windows, inputs.blacklist)
 
 
 def _load_classes(
