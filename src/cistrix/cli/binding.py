@@ -38,6 +38,13 @@ class FlatOptions(TrainOptions):
     network: Annotated[NetworkOptions, flattened("One-layer networks")] = NetworkOptions()
 
 
+@dataclass(frozen=True, kw_only=True)
+class SiteModelOptions(FlatOptions):
+    """The peaks label the sites, so --target is not offered."""
+
+    target: Annotated[str | None, Parameter(show=False)] = None
+
+
 def occupancy(
     peaks: Path,
     /,
@@ -47,7 +54,7 @@ def occupancy(
     motif: str | None = None,
     force: Force = False,
     options: Annotated[OccupancyOptions, flattened("Sites and peaks")] = OccupancyOptions(),
-    training: Annotated[FlatOptions, flattened("Model")] = FlatOptions(),
+    training: Annotated[SiteModelOptions, flattened("Model")] = SiteModelOptions(),
     runtime: RuntimeOptions = Runtime(),
 ) -> None:
     """Learn which of a motif's sites in the genome are bound.
