@@ -150,6 +150,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         place = f"{error.filename}: " if error.filename else ""
         status = USER_MISTAKE if isinstance(error, mistakes) else SYSTEM_FAULT
         return _fail(f"{place}{error.strerror or error}", status)
+    except MemoryError:
+        return _fail("the job ran out of memory", SYSTEM_FAULT)
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)
     finally:
