@@ -75,7 +75,8 @@ def load_peaks(
     Returns:
         The peaks' windows, in input order, followed by their background.
     """
-    return _load_classes(source, genome, windows, runtime, expect_labels=False)
+    inputs = read_inputs(source, genome, windows)
+    return labelled_windows(inputs, windows, runtime.rng("background"), expect_labels=False)
 
 
 def load_labelled(
@@ -98,10 +99,7 @@ def load_labelled(
     Returns:
         The sequences with their labels, or with their `values`.
     """
-    if target is not None or (isinstance(source, Labelled) and source.target is not None):
-        inputs = read_inputs(source, genome, windows, TO_TRAIN, keep_cells=True)
-        return measured_windows(inputs, windows, target)
-    return _load_classes(source, genome, windows, runtime, expect_labels=True)
+    return _load_labelled(source, genome, target, windows, runtime, TO_HOLD)
 
 
 def load_for_training(
@@ -112,17 +110,10 @@ def load_for_training(
     runtime: Runtime,
 ) -> Labelled:
     """As `load_labelled`, and for the ensemble with spare windows in a drawn background."""
-    if (
-        options.target is None
-        and options.chosen_method == "ensemble"
-        and not isinstance(source, Labelled)
-    ):
-        return _load_classes(
-            source, genome, windows, runtime, expect_labels=True, budget=MODEL_BUDGET
-        )
-    return load_labelled(
-        source, genome=genome, target=options.target, windows=windows, runtime=runtime
-    )
+    ensemble = options.chosen_method == "ensemble"
+    footprint = TO_TRAIN if ensemble else TO_HOLD
+    budget = MODEL_BUDGET if ensemble and not isinstance(source, Labelled) else 0
+    return _load_labelled(source, genome, options.target, windows, runtime, footprint, budget)
 
 
 def load_for_motifs(
@@ -149,18 +140,21 @@ def windows_for_motifs(
     return data, data if plain else with_flanks(data, inputs.genome, windows, inputs.blacklist)
 
 
-def _load_classes(
+def _load_labelled(
     source: SequenceSource,
     genome: GenomeSource | None,
+    target: str | None,
     windows: WindowOptions,
     runtime: Runtime,
-    *,
-    expect_labels: bool,
+    footprint: Footprint,
     budget: int = 0,
 ) -> Labelled:
-    inputs = read_inputs(source, genome, windows, TO_TRAIN if budget else TO_HOLD)
+    measured = target is not None or (isinstance(source, Labelled) and source.target is not None)
+    inputs = read_inputs(source, genome, windows, footprint, keep_cells=measured)
+    if measured:
+        return measured_windows(inputs, windows, target)
     rng = runtime.rng("background")
-    return labelled_windows(inputs, windows, rng, expect_labels=expect_labels, budget=budget)
+    return labelled_windows(inputs, windows, rng, expect_labels=True, budget=budget)
 
 
 def read_inputs(
