@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 import zlib
+from unittest import mock
 
 import pytest
 
+from cistrix.core import progress
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import recording
 from cistrix.io import limits, text
@@ -133,3 +135,15 @@ def test_gzip_bombs_are_refused_within_500_megabytes(saved):
     causes = done.stdout.splitlines()
     assert len(causes) == len(expected), done.stderr
     assert all(part in cause for part, cause in zip(expected, causes, strict=True)), causes
+
+
+@pytest.mark.parametrize("compress", [bytes, gzip.compress])
+def test_a_large_file_shows_how_much_of_it_is_read(saved, monkeypatch, compress):
+    path, screen = saved(compress(b"a\n" * 1000)), mock.Mock()
+    with progress._showing(screen):
+        lines(path)
+        assert not screen.update.called
+        monkeypatch.setattr(text, "_WORTH_A_BAR", 10)
+        lines(path)
+    [bar] = screen.remove.call_args.args
+    assert bar.done == bar.total == path.stat().st_size

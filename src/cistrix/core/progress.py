@@ -32,7 +32,9 @@ class _Terminal:
 
     def update(self, bar: "Bar") -> None:
         if bar not in self._tasks:
-            self._tasks[bar] = self._bars.add_task(bar.text, total=bar.total)
+            from rich import markup
+
+            self._tasks[bar] = self._bars.add_task(markup.escape(bar.text), total=bar.total)
             self._bars.start()
         self._bars.update(self._tasks[bar], completed=bar.done, total=bar.total)
 
@@ -104,8 +106,9 @@ def stage(text: str) -> None:
 class Bar:
     """A bar that shows within a ``with`` block, if bars are shown."""
 
-    def __init__(self, text: str, total: int | None = None) -> None:
-        self.text, self.total, self.done, self._screen = text, total, 0, _own_screen()
+    def __init__(self, text: str, total: int | None = None, *, shown: bool = True) -> None:
+        self.text, self.total, self.done = text, total, 0
+        self._screen = _own_screen() if shown else None
 
     def __enter__(self) -> Self:
         self.advance(0)

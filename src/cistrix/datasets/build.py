@@ -8,6 +8,7 @@ import numpy as np
 
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
+from cistrix.core.progress import track
 from cistrix.datasets.background import shuffle_origins, with_background
 from cistrix.datasets.inputs import PeakInputs
 from cistrix.datasets.nearest_genes import start_sites_among
@@ -158,7 +159,7 @@ def window_batches(
     """One window for each requested row, and the rows' numbers, in one batch or more."""
     peaks = place_windows(inputs.rows, inputs.genome, options)
     rows = requested_rows(peaks, inputs.blacklist, options.max_peaks if options else None)
-    for part in batch_slices(peaks.lengths[rows]) or [slice(0)]:
+    for part in track(batch_slices(peaks.lengths[rows]) or [slice(0)], "Reading regions"):
         yield peaks.for_output(peaks.cut(rows[part])), rows[part]
 
 

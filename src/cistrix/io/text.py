@@ -12,6 +12,7 @@ from xopen import xopen
 
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
+from cistrix.core.progress import Bar
 from cistrix.io.binary_tables import is_binary_table, table_text
 from cistrix.io.limits import EXPANSION_GRACE, MAX_EXPANSION, MAX_LINE
 
@@ -21,6 +22,8 @@ BLOCK = 1 << 20
 """Characters read at a time."""
 
 _STEP = 1 << 14
+_WORTH_A_BAR = 1 << 22
+"""Bytes of a file from which on its reading shows progress."""
 
 
 class _MeteredFile(BufferedReader):
@@ -28,6 +31,7 @@ class _MeteredFile(BufferedReader):
 
     name = ""  # xopen would trust a name that ends in .gz over the content.
     consumed = 0
+    bar: Bar | None = None
 
     def read(self, size: int | None = -1, /) -> bytes:
         return self._count(super().read(min(size, _STEP) if size else size))
@@ -42,6 +46,8 @@ class _MeteredFile(BufferedReader):
 
     def _count(self, data: bytes) -> bytes:
         self.consumed += len(data)
+        if self.bar is not None:
+            self.bar.advance(len(data))
         return data
 
 
@@ -126,15 +132,22 @@ def open_text(path: FilePath) -> Iterator[TextFile]:
     with open_binary(path) as file:
         if file.seekable():
             ledger.used(path)
-        with decoded(path, file) as text:
+        with reading_bar(path) as bar, decoded(path, file, bar) as text:
             yield text
 
 
+def reading_bar(path: Path) -> Bar:
+    """A bar for the bytes of a file, which shows if it is large."""
+    size = path.stat().st_size
+    return Bar(f"Reading {path.name}", size, shown=size >= _WORTH_A_BAR)
+
+
 @contextmanager
-def decoded(path: Path, file: BufferedReader) -> Iterator[TextFile]:
+def decoded(path: Path, file: BufferedReader, bar: Bar | None = None) -> Iterator[TextFile]:
     """The text of a file that is open already, such as a member of an archive."""
     with ExitStack() as files:
         raw = files.enter_context(_MeteredFile(file.raw))
+        raw.bar = bar
         if is_binary_table(raw.peek(4)):
             content: Any = BytesIO(table_text(b"".join(iter(lambda: raw.read(BLOCK), b"")), path))
             raw = _MeteredFile(content)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
+from cistrix.core.progress import track
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.inputs import PeakInputs
 from cistrix.datasets.nearest_genes import nearest_genes
@@ -87,7 +88,7 @@ def sites_by_batch(
     """The distinct sites in every row's window."""
     rows, most = np.arange(len(windows)), _CELLS_AT_ONCE // max(len(motifs), 64)
     parts = [rows[part] for part in batch_slices(windows.lengths, rows=most)]
-    batches = (windows.for_output(windows.cut(part)) for part in parts)
+    batches = (windows.for_output(windows.cut(part)) for part in track(parts, "Scanning"))
     anchors, found = windows.anchors(), hits_by_batch(motifs, batches, options, frequencies)
     scored = [
         m.floored() if options.own_thresholds and m.threshold is not None else m for m in motifs

@@ -8,6 +8,7 @@ import pandas as pd
 
 from cistrix.binding.model import BindingModel
 from cistrix.core import ledger
+from cistrix.core.progress import track
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.inputs import PeakInputs
 from cistrix.datasets.options import WindowOptions
@@ -53,7 +54,8 @@ def write_peak_files(
         best = batch.best()
         beds.append(replace(batch, hits=best.take(bound[done + best.row])).bed(names))
         done += len(batch.windows)
-    parts = (modelled.cut(rows[part]) for part in batch_slices(modelled.lengths))
+    batches = track(batch_slices(modelled.lengths), "Predicting")
+    parts = (modelled.cut(rows[part]) for part in batches)
     results = pd.concat(columns, ignore_index=True)
     results.insert(0, "split", _splits(len(rows), *used))
     results.insert(

@@ -26,7 +26,7 @@ from cistrix.io.fasta import is_fasta, read_pieces
 from cistrix.io.genomes.members import fasta_texts, genome_files
 from cistrix.io.letters import DNA
 from cistrix.io.limits import MAX_NAME, MAX_ROWS
-from cistrix.io.text import BLOCK, excerpt, open_binary
+from cistrix.io.text import BLOCK, excerpt, open_binary, reading_bar
 
 _INDEX_VERSION = 1
 
@@ -158,7 +158,7 @@ def _copy_letters(path: Path, file: BinaryIO) -> _Index:
 def _index_in_place(path: Path) -> _Index | None:
     """Index a plain file of DNA whose records are evenly wrapped; give up at any other."""
     index = _Index([], {})
-    with open_binary(path) as file:
+    with open_binary(path) as file, reading_bar(path) as bar:
         while header := file.readline(BLOCK):
             words = header[1:].split(None, 1)
             named = words and words[0].isascii() and len(words[0]) <= MAX_NAME
@@ -167,6 +167,7 @@ def _index_in_place(path: Path) -> _Index | None:
             entry = _measure_record(file, words[0].decode()) if header[-1:] == b"\n" else None
             if entry is None or len(index.entries) == MAX_ROWS:
                 return None
+            bar.advance(file.tell() - bar.done)
             index.entries.append(entry)
             index.synonyms.update(_synonyms([entry.name], [header.decode(errors="replace")]))
     return index if index.entries else None

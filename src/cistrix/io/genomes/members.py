@@ -11,8 +11,9 @@ from typing import cast
 
 from cistrix.core import ledger
 from cistrix.core.errors import InputError
+from cistrix.core.progress import track
 from cistrix.io.limits import FASTA_EXPANSION_GRACE, MAX_EXPANSION
-from cistrix.io.text import BLOCK, TextFile, decoded, open_text
+from cistrix.io.text import BLOCK, TextFile, decoded, open_text, reading_bar
 
 _FASTA_NAME = re.compile(r"[^.].*\.(fa|fas|fasta|fna|fsa)(\.masked)?(\.(b?gz|bz2|xz|zst))?", re.I)
 _DAMAGE = (tarfile.TarError, EOFError, zlib.error, lzma.LZMAError, OSError)
@@ -30,7 +31,8 @@ def genome_files(path: Path) -> list[Path]:
 
 def fasta_texts(path: Path) -> Iterator[TextFile]:
     """Open each FASTA file in turn. An archive is read as it stands, and never unpacked."""
-    for file in genome_files(path):
+    files = genome_files(path)
+    for file in track(files, "Reading chromosomes") if len(files) > 1 else files:
         if _is_archive(file):
             yield from _archived_texts(file)
         else:
@@ -48,8 +50,9 @@ def _is_archive(path: Path) -> bool:
 def _archived_texts(path: Path) -> Iterator[TextFile]:
     room, read, others = max(FASTA_EXPANSION_GRACE, MAX_EXPANSION * path.stat().st_size), 0, 0
     try:
-        with tarfile.open(path) as archive:
+        with path.open("rb") as raw, tarfile.open(fileobj=raw) as archive, reading_bar(path) as bar:
             for member in archive:
+                bar.advance(raw.tell() - bar.done)
                 if (room := room - member.size - tarfile.BLOCKSIZE) < 0:
                     cause = f"it unpacks to more than the limit of {MAX_EXPANSION} times its size"
                     raise InputError(cause, path=path)

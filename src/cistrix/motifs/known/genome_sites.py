@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import notice
+from cistrix.core.progress import track
 from cistrix.dna.batches import BATCH_BASES, batch_slices
 from cistrix.dna.genome import Genome
 from cistrix.dna.intervals import Intervals
@@ -58,5 +59,5 @@ def _pieces(genome: Genome, overlap: int) -> Iterator[Sequences]:
         for start in range(0, length, BATCH_BASES)
     ]
     pieces = Intervals.of(*zip(*spans, strict=True))
-    for part in batch_slices(pieces.end - pieces.start):
+    for part in track(batch_slices(pieces.end - pieces.start), "Scanning"):
         yield genome.extract(pieces.take(part))

@@ -60,7 +60,7 @@ def hits_by_batch(
 ) -> Iterator[tuple[Sequences, Hits]]:
     """Each batch with all its hits, which are placed along its sequences as they are turned."""
     scanner = _scanner(motifs, options, frequencies)
-    for batch in track(batches, "Scanning"):
+    for batch in batches:
         size = len(batch.codes)
         lows = range(0, max(size, 1), scanner.block)
         tasks = [partial(scanner.hits, batch, at, min(at + scanner.block, size)) for at in lows]
