@@ -62,18 +62,23 @@ def extract(
         if windows.background is not None and not with_background:
             raise InputError("--background has no effect here without --background-output")
         inputs = read_inputs(peaks, genome, windows)
-    if with_background:
-        result = Extraction(*windows_with_background(inputs, windows, runtime.rng("background")))
-    else:
-        result = Extraction(requested_windows(inputs, windows)[0], None)
-    rows = inputs.rows.content
-    unnamed = isinstance(rows, Regions) and not rows.names.any()
-    with ExitStack() as files:  # Neither file appears unless both were written.
-        for sequences, path in ((result.windows, output), (result.background, background_output)):
-            if sequences is not None and path is not None:
-                stream = files.enter_context(open_output(path))
-                write_fasta(
-                    sequences, stream, named_by_place=unnamed and sequences is result.windows
-                )
-                stream.flush()
+        if with_background:
+            result = Extraction(
+                *windows_with_background(inputs, windows, runtime.rng("background"))
+            )
+        else:
+            result = Extraction(requested_windows(inputs, windows)[0], None)
+        rows = inputs.rows.content
+        unnamed = isinstance(rows, Regions) and not rows.names.any()
+        with ExitStack() as files:  # Neither file appears unless both were written.
+            for sequences, path in (
+                (result.windows, output),
+                (result.background, background_output),
+            ):
+                if sequences is not None and path is not None:
+                    stream = files.enter_context(open_output(path))
+                    write_fasta(
+                        sequences, stream, named_by_place=unnamed and sequences is result.windows
+                    )
+                    stream.flush()
     return result
