@@ -10,7 +10,7 @@ from cistrix.dna.hits import Hits
 from cistrix.dna.motif import Motif
 from cistrix.dna.sequences import Sequences, offsets_of
 from cistrix.io.formats import HitFormat
-from cistrix.io.tables.writer import escape_text
+from cistrix.io.tables.writer import safe_cell
 from cistrix.kernels.hit_rows import NUMBERS_AND_TABS, SLACK, hit_rows, site_lines
 
 if TYPE_CHECKING:
@@ -111,11 +111,7 @@ def _places(sequences: Sequences, hits: Hits) -> tuple[NDArray[np.object_], NDAr
 
 
 def _field(text: str) -> bytes:
-    """One cell with its tab, escaped and quoted as `write_table` would."""
-    text = escape_text(text)
-    if '"' in text:
-        text = '"' + text.replace('"', '""') + '"'
-    return text.encode(errors="replace") + b"\t"
+    return safe_cell(text).encode(errors="replace") + b"\t"
 
 
 def _join(labels: Iterable[bytes]) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:

@@ -176,4 +176,4 @@ def read_labels(source: Any) -> NDArray[np.bool_]:
 
         source = pd.DataFrame(source)
     table = read_table(source, {"label": LABEL_NAMES})
-    return parse_labels(table, table.roles.get("label", len(table.columns) - 1)).astype(bool)
+    return parse_labels(table, table.roles.get("label", len(table.columns) - 1))

@@ -28,6 +28,12 @@ def escape_text(text: str) -> str:
     return "'" + text if _FORMULA.match(text) else text
 
 
+def safe_cell(text: str) -> str:
+    """The same, in quotation marks if it holds one."""
+    cell = escape_text(text)
+    return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
+
+
 def write_table(
     tables: pd.DataFrame | Iterable[pd.DataFrame], path: FilePath | None, heading: str | None = None
 ) -> None:
@@ -72,9 +78,5 @@ def _safe_cells(cells: list[str]) -> list[str]:
     joined = "\t".join(["", *cells])
     if "".join(cells).isprintable() and '"' not in joined and not _SUSPECT_START.search(joined):
         return cells
-    safe = {cell: _quoted(escape_text(cell)) for cell in set(cells)}
+    safe = {cell: safe_cell(cell) for cell in set(cells)}
     return [safe[cell] for cell in cells]
-
-
-def _quoted(cell: str) -> str:
-    return '"' + cell.replace('"', '""') + '"' if '"' in cell else cell
