@@ -69,3 +69,9 @@ def test_the_search_loads_no_torch_on_the_command_line_but_leaves_it_usable(exam
     )
     arguments = ["discover", example / "test.tsv", "--no-report", "-o", tmp_path / "out"]
     subprocess.run([sys.executable, "-c", script, *arguments], check=True)
+
+
+def test_help_offers_target_only_where_it_is_taken(cli):
+    offered = {name: cli(name, "--help").stdout for name in ("train", "occupancy")}
+    assert "--target" in offered["train"] and "--target" not in offered["occupancy"]
+    assert "Start from this encoder" in offered["occupancy"]
