@@ -190,3 +190,9 @@ def test_refusals(world, saved, cli, content, options, message):
     options = [*options, world.genes] if options == ["--genes"] else options
     outcome = cli("extract", saved(content), "--genome", world.genome, *options)
     assert outcome.status == 2 and message in outcome.stderr
+
+
+def test_the_file_of_a_search_that_found_nothing_gives_no_sites(saved, cli):
+    given = saved("MEME version 4\n", "motifs.meme"), saved(f">a\n{SITE}\n")
+    assert cli("annotate", *given).stdout == "name\na\n"
+    assert cli("scan", *given).stdout.endswith("\tmatched\n")

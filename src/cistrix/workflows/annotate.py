@@ -125,7 +125,7 @@ def distinct_names(names: Sequence[str], ids: Sequence[str]) -> list[str]:
 
 def _fitting(windows: WindowOptions, inputs: PeakInputs, motifs: Sequence[Motif]) -> WindowOptions:
     """Widen bare summits, and count any other rows that no motif fits into."""
-    content, narrowest = inputs.rows.content, min(motif.width for motif in motifs)
+    content, narrowest = inputs.rows.content, min((m.width for m in motifs), default=0)
     if not isinstance(content, Regions):
         if windows.has_width:
             cause = "--width would have no effect, since these are sequences and not regions"

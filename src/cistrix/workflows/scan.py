@@ -112,7 +112,7 @@ def _searched(
     motifs: list[Motif], source: SequenceSource, genome: GenomeSource | None, regions: RegionOptions
 ) -> Iterator[Sequences]:
     """The batches to scan; at the end, a count of the rows that no motif fits into."""
-    narrowest, short, what = min(motif.width for motif in motifs), 0, ""
+    narrowest, short, what = min((m.width for m in motifs), default=0), 0, ""
     for batch in stream_sequences(source, genome=genome, windows=regions.windows()):
         if batch.intervals is not None:
             what = "regions are shorter than every motif: --width 101 searches around them"
