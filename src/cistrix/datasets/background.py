@@ -17,6 +17,7 @@ from cistrix.datasets.windows import PeakWindows, place_windows
 from cistrix.dna.batches import Rows
 from cistrix.dna.chromosomes import RenamedGenome, match_names
 from cistrix.dna.constant import ConstantBases
+from cistrix.dna.intervals import Intervals
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.regions import Regions
 from cistrix.dna.sequences import N, Sequences, decode
@@ -56,7 +57,7 @@ def with_background(
             ledger.notice(f"All rows share the bases {words}, which stay in place in the shuffles.")
         shuffles = dinucleotide_shuffle(chosen, rng, constant)
         return Labelled.from_classes(chosen, shuffles, "shuffled")
-    copies = int(np.clip(budget // len(chosen.codes), 1, _MOST_COPIES))
+    copies = copies_within(budget, len(chosen.codes))
     if inputs.genes is not None and peaks.upstream is not None:
         promoters = promoter_background(inputs, peaks, chosen, options, rng, copies)
         if promoters is not None:
@@ -71,12 +72,25 @@ def with_background(
             "length, GC and CpG alone and may by chance overlap them."
         )
         genome = RenamedGenome(inputs.genome, inputs.genome.lengths)
-    avoid = [] if peaks.extents is None else [peaks.extents]
-    if inputs.blacklist is not None:
-        avoid.append(genome.adopt(inputs.blacklist.intervals, path=inputs.blacklist.path))
+    avoid = places_to_avoid(peaks, inputs.blacklist, genome)
     others, spare = genomic_background(chosen, genome, avoid, rng, copies)
     data = Labelled.from_classes(chosen, others, "genomic")
     return replace(data, spare=np.r_[np.zeros(len(chosen), bool), spare]) if copies > 1 else data
+
+
+def copies_within(budget: int, bases: int) -> int:
+    """The windows of background for each peak, if the peaks have so many bases."""
+    return int(np.clip(budget // bases, 1, _MOST_COPIES))
+
+
+def places_to_avoid(
+    peaks: PeakWindows, blacklist: Regions | None, genome: RenamedGenome
+) -> list[Intervals]:
+    """Where no background may be drawn: in any input peak, used or not, or in the blacklist."""
+    avoid = [] if peaks.extents is None else [peaks.extents]
+    if blacklist is not None:
+        avoid.append(genome.adopt(blacklist.intervals, path=blacklist.path))
+    return avoid
 
 
 def shuffle_origins(names: list[str]) -> Rows:

@@ -13,7 +13,7 @@ from cistrix.dna.labelled import Labelled
 
 TEST_SHARES = (0.15, 0.20)
 _BLOCKS = 100
-_BLOCK_GAP = 10_000
+BLOCK_GAP = 10_000
 _DRAWS = 200
 
 
@@ -80,12 +80,12 @@ def split_test(data: Labelled, rng: np.random.Generator) -> Split:
         if test is not None:
             held = np.flatnonzero(2 * np.bincount(chromosomes, test) > np.bincount(chromosomes))
             return _split(test, "whole chromosomes: " + ", ".join(names[c] for c in held))
-        runs = intervals.clusters(gap=_BLOCK_GAP)
+        runs = intervals.clusters(gap=BLOCK_GAP)
         sizes = np.bincount(runs)
         blocks = (np.cumsum(sizes) - sizes) * _BLOCKS // len(data)
         test = _whole_units(blocks[runs], groups, data.labels, rng)
         if test is not None:
-            return _split(test, f"blocks of the genome, at least {_BLOCK_GAP // 1000} kb apart")
+            return _split(test, f"blocks of the genome, at least {BLOCK_GAP // 1000} kb apart")
     train, held = hold_out(replace(data, groups=groups), sum(TEST_SHARES) / 2, rng)
     return Split(train, held, "a random draw that keeps related sequences together")
 

@@ -15,6 +15,7 @@ from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.options import WindowOptions
 from cistrix.datasets.related import one_per_group, with_groups
+from cistrix.datasets.spares import with_further_spares
 from cistrix.datasets.splits import split_test, without_spares
 from cistrix.io.genomes.reader import GenomeSource, open_genome
 from cistrix.io.motifs.reader import MotifSource, load_motifs
@@ -181,14 +182,11 @@ def _analyse(
     stage("Training the binding model")
     prior = load_prior(options.training(), database)
     found = [each.motif for each in discovery.supported]
+    rows, sides = data, split
+    if options.method == "ensemble" and options.preset != "paper":
+        rows, sides = with_further_spares(data, split, inputs, windows, runtime.rng("spares"))
     model, performance = fit_and_score(
-        data,
-        prior,
-        options.training(),
-        runtime,
-        job.checkpoint,
-        split=split,
-        motifs=found,
+        rows, prior, options.training(), runtime, job.checkpoint, split=sides, motifs=found
     )
     stage(performance.summary())
     data, split = without_spares(data, split)
