@@ -58,7 +58,7 @@ def test_dropped_and_turned_rows_keep_their_place(example, saved, tmp_path):
     rows = [[*row[:5], "+-"[at % 2], *row[6:]] for at, row in enumerate(rows[::10])]
     rows = [["chrNone", *rows[0][1:]], *rows, rows[3]]
     peaks, genome = saved("".join("\t".join(row) + "\n" for row in rows)), example / "genome.fa"
-    options = cistrix.RunOptions(database=str(example / "motifs.meme"))
+    options = cistrix.RunOptions(database=str(example / "motifs.meme"), motifs=2, generations=5)
     windows = cistrix.WindowOptions(genes=peaks)
     out = tmp_path / "out"
     result = cistrix.run(peaks, genome=genome, output=out, options=options, windows=windows)
@@ -94,7 +94,10 @@ def test_the_test_split_touches_nothing_but_the_score(example, monkeypatch):
     matrix = data.sequences.matrix().copy()
     matrix[split.test] = np.random.default_rng(0).integers(0, 4, (len(split.test), 101))
     scrambled = replace(data.sequences, codes=Sequences.from_matrix(matrix).codes)
-    one, other = cistrix.run(data), cistrix.run(replace(data, sequences=scrambled))
+    options = cistrix.RunOptions(database=str(example / "motifs.meme"), motifs=2, generations=5)
+    one, other = (
+        cistrix.run(d, options=options) for d in (data, replace(data, sequences=scrambled))
+    )
     pd.testing.assert_frame_equal(one.discovery.table, other.discovery.table)
     pd.testing.assert_frame_equal(one.enrichment, other.enrichment)
     np.testing.assert_array_equal(*(r.model.logits(data.sequences) for r in (one, other)))

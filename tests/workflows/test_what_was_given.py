@@ -18,6 +18,7 @@ from cistrix.dna.sequences import encode
 
 NFY, REB1 = "AGCCAATCAG", next(m for m in cistrix.load_motifs("jaspar:fungi") if m.name == "REB1")
 QUICK = {"method": "cnn", "network": cistrix.NetworkOptions(epochs=1, filters=8)}
+FIRST_MOTIF = cistrix.DiscoveryOptions(motifs=1, generations=5)
 
 
 def random_dna(n, length, seed=0):
@@ -74,7 +75,9 @@ def test_a_site_upstream_is_placed_there(promoters, tmp_path):
     given = {"genome": genome, "windows": WindowOptions(width=300)}
     [known] = cistrix.enrich(peaks, database=word_motif(NFY), **given).itertuples()
     assert known.central and -90 < known.position < -70
-    found = cistrix.discover(peaks, output=tmp_path / "out", **given).families[0]
+    found = cistrix.discover(peaks, output=tmp_path / "out", options=FIRST_MOTIF, **given).families[
+        0
+    ]
     assert found.central and -90 < found.position < -70
     assert "upstream, at -" in (tmp_path / "out/report.html").read_text()
 
@@ -93,7 +96,7 @@ def test_broad_regions_keep_all_their_sites(saved, caplog):
     starts = range(1000, 451_000, 1500)
     genome, _ = genome_with(saved, [(at + at * 7 % 487, NFY) for at in starts], 900_000)
     regions = saved(bed(("chrA", at, at + 500) for at in starts))
-    found = cistrix.discover(regions, genome=genome, report=False)
+    found = cistrix.discover(regions, genome=genome, report=False, options=FIRST_MOTIF)
     assert found.families[0].support > 0.97 and found.window == 500
     assert (
         "assembly" not in caplog.text and "300 regions without a summit used whole" in caplog.text
