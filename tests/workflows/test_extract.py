@@ -71,3 +71,11 @@ def test_standard_input_works_and_no_heavy_library_is_loaded(files):
     command = [sys.executable, "-c", script, "extract", "/dev/stdin", "--genome", files[1]]
     done = subprocess.run(command, input="1\t50\t51\n", capture_output=True, text=True)
     assert done.stdout.splitlines() == [">1:0-101", TEXT[:101], "[]"]
+
+
+def test_a_blacklist_in_other_names_is_matched_or_else_pointed_out(saved, cli):
+    peaks = saved(f">chr20:0-40\n{TEXT[:40]}\n>chr20:90-130\n{TEXT[90:130]}\n")
+    matched = cli("extract", peaks, "--exclude", saved("NC_000020.10\t5\t9\n", "blacklist"))
+    assert matched.stdout.split() == [">chr20:90-130", TEXT[90:130]]
+    unknown = cli("extract", peaks, "--exclude", saved("CM000682.1\t5\t9\n", "blacklist"))
+    assert "names none of the chromosomes" in unknown.stderr
