@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from cistrix.core.threads import set_threads
 from cistrix.dna.sequences import offsets_of
 from cistrix.kernels.best_hit import best_hits, best_hits_gradient
+from cistrix.kernels.rough_best_hit import RoughFilters
 
 
 def plain_best_hits(sequences, weights, widths):
@@ -44,6 +45,16 @@ def test_best_hits_equal_brute_force(ragged, seed, lengths, filters, width):
     found = best_hits(codes, offsets[:-1], offsets[1:], weights, widths if ragged else None)
     expected = plain_best_hits(np.split(codes, offsets[1:-1]), weights, widths)
     np.testing.assert_array_equal(found, expected)
+
+
+@given(**cases | {"filters": st.integers(1, 70), "width": st.integers(1, 20)})
+def test_rough_scores_are_within_their_rounding(seed, lengths, filters, width):
+    rng, codes, offsets, weights = draw_case(seed, lengths, filters, width)
+    weights[..., 4], widths = -1e6, rng.integers(1, width + 1, filters)
+    found = RoughFilters(weights, widths).best_scores(codes, offsets[:-1], offsets[1:])
+    expected = plain_best_hits(np.split(codes, offsets[1:-1]), weights, widths)[0].clip(0)
+    highest = (weights.max(axis=2) * (np.arange(width) < widths[:, None])).sum(axis=1).clip(0)
+    assert (np.abs(found - expected) <= -(-widths // 3) * highest / 510 + 1e-4).all()
 
 
 @given(**cases)

@@ -95,7 +95,7 @@ def fill_tables(
 
 
 @inline
-def _spend(left: int, tables: NDArray[np.uint8], row: int) -> int:
+def spend(left: int, tables: NDArray[np.uint8], row: int) -> int:
     """Subtract a table row, stopping at zero; LLVM makes one instruction of it."""
     loss = load(tables, row, LANES)
     return maximum(left, loss) - loss
@@ -148,10 +148,10 @@ def find_hits(
             a = b = c = d = splat(np.uint8(255), LANES)
             for step in range(steps):
                 at, base = np.uint64(group + step), step * STEP_BYTES
-                a = _spend(a, table, base + rows[at])
-                b = _spend(b, table, base + rows[at + np.uint64(1)])
-                c = _spend(c, table, base + rows[at + np.uint64(2)])
-                d = _spend(d, table, base + rows[at + np.uint64(3)])
+                a = spend(a, table, base + rows[at])
+                b = spend(b, table, base + rows[at + np.uint64(1)])
+                c = spend(c, table, base + rows[at + np.uint64(2)])
+                d = spend(d, table, base + rows[at + np.uint64(3)])
             if bitmask((a | b | c | d) != 0):
                 masks = bitmask(a != 0), bitmask(b != 0), bitmask(c != 0), bitmask(d != 0)
                 for k in range(4):

@@ -14,6 +14,7 @@ from scipy.special import ndtri
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import count, notice
+from cistrix.core.progress import track
 from cistrix.dna.axis import axis_positions
 from cistrix.dna.batches import Rows, batch_slices
 from cistrix.dna.chromosomes import match_names
@@ -67,7 +68,7 @@ def candidate_tables(
 
     def links(rows: Rows) -> Iterator[tuple[Rows, Rows, Rows, Vector]]:
         """For some whole genes at a time: each link's gene, peak, distance and contact."""
-        for part in batch_slices((high - low)[rows], _ROWS_AT_ONCE):
+        for part in track(batch_slices((high - low)[rows], _ROWS_AT_ONCE), "Linking genes"):
             owner, peak = expand_ranges(low[rows[part]], high[rows[part]])
             distance = np.abs(middles[peak] - starts[gene := rows[part][owner]])
             yield gene, peak, distance, _UNIT / np.maximum(distance, _NEAREST)

@@ -9,16 +9,17 @@ import pandas as pd
 
 from cistrix.core.display import Displayed
 from cistrix.core.ledger import count, notice
-from cistrix.core.progress import stage
+from cistrix.core.progress import stage, track
 from cistrix.core.runtime import Runtime
-from cistrix.core.threads import serial_blas
+from cistrix.core.threads import map_threads, serial_blas
 from cistrix.dna.axis import from_axis
 from cistrix.dna.motif import Motif
 from cistrix.pairs.data.pairs import Pairs
-from cistrix.pairs.data.splits import choose_split, make_folds
+from cistrix.pairs.data.splits import Fold, choose_split, make_folds
 from cistrix.pairs.linear.baselines import baselines
 from cistrix.pairs.model import PairModel, pair_trainer
 from cistrix.pairs.options import FoldOptions, PairOptions, SplitBy
+from cistrix.stats.logistic import Vector
 from cistrix.stats.metrics import Curve, CurveKind, auprc, auroc, mean_curve
 
 _ENOUGH_CONTACTS = 50
@@ -62,10 +63,8 @@ def cross_validate(
     checkpoint: Path | None,
 ) -> PairEvaluation:
     """Train the model and each baseline once per fold, and score the pairs held out."""
-    split, folds = (
-        choose_split(pairs, folding.split),
-        make_folds(pairs, folding, runtime.rng("folds")),
-    )
+    split = choose_split(pairs, folding.split)
+    folds = make_folds(pairs, folding, runtime.rng("folds"))
     _describe(split, len(folds), folding.folds)
     caveats = _caveats(pairs, len(folds))
     for text in caveats:
@@ -79,14 +78,22 @@ def cross_validate(
         ),
         **baselines(pairs),
     }
+
+    def scores_in(fold: Fold) -> dict[str, Vector]:
+        stage(f"Fold {fold.name}: training on {len(fold.train):,} pairs")
+        return {name: score(fold.train, fold.test) for name, score in models.items()}
+
+    with serial_blas():
+        if options.model == "motif":
+            scored = map_threads(scores_in, folds, "Folds")
+        else:  # A network takes all the threads, and torch's one generator.
+            scored = [scores_in(fold) for fold in track(folds, "Folds")]
     held_out = {name: np.empty(len(pairs)) for name in models}
     fold_of, rows = np.empty(len(pairs), object), []
-    for fold in folds:
-        stage(f"Fold {fold.name}: training on {len(fold.train):,} pairs")
+    for fold, by_model in zip(folds, scored, strict=True):
         fold_of[fold.test], labels = fold.name, pairs.labels[fold.test]
-        for name, score in models.items():
-            with serial_blas():
-                scores = held_out[name][fold.test] = score(fold.train, fold.test)
+        for name, scores in by_model.items():
+            held_out[name][fold.test] = scores
             areas = auroc(labels, scores), auprc(labels, scores)
             rows.append((name, fold.name, len(labels), int(labels.sum()), *areas, labels.mean()))
     columns = ["model", "fold", "pairs", "positives", "auroc", "auprc", "positive_share"]

@@ -38,18 +38,19 @@ def fit_logistic(
 ) -> LogisticFit:
     """Minimise the log loss, weighted by ``counts``, plus the ridge penalties.
 
-    Those are ``sum(penalties * (weights - means)**2) / 2``.
+    Those are ``sum(penalties * (weights - means)**2) / 2``. With ``float32`` terms, the sums over
+    the rows are made in that type too, in half the time.
     """
-    design = np.column_stack([np.ones(len(terms)), terms])
+    kind = np.result_type(terms, np.float32)
+    design = np.column_stack([np.ones(len(terms), kind), terms])
     penalties, means = np.r_[1e-6, penalties], np.r_[0, means + np.zeros(len(penalties))]
     weights = np.zeros(len(penalties)) if start is None else start
     for _ in range(_NEWTON_STEPS):
-        chance = probability(design @ weights)
-        scaled = design * np.sqrt(counts * chance * (1 - chance))[:, None]
+        chance = probability(design @ weights.astype(kind))
+        scaled = design * np.sqrt(counts * chance * (1 - chance)).astype(kind)[:, None]
         covariance = np.linalg.inv(scaled.T @ scaled + np.diag(penalties))
-        step = covariance @ (
-            design.T @ (counts * (labels - chance)) - penalties * (weights - means)
-        )
+        slope = design.T @ (counts * (labels - chance)).astype(kind)
+        step = covariance @ (slope - penalties * (weights - means))
         size = np.abs(step).max()
         weights = weights + step / max(size, 1)
         if size < _TOLERANCE:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.core.progress import track
+from cistrix.core.threads import map_threads
 from cistrix.dna.axis import from_axis
 from cistrix.dna.batches import Rows
 from cistrix.dna.genome import Genome
@@ -80,12 +80,11 @@ class CtcfModel:
 
         The tiles are fixed on the chromosome, so no site depends on what else is asked for.
         """
-        parts = [(np.empty(0, np.int64), np.empty(0, bool), np.empty(0))]
         core, filters = strand_bank([self.motif.log_odds()]), strand_bank(list(self.filters))
         width, pad = self.motif.width, BEFORE + self.motif.width
-        for origin, name, low, high in track(
-            list(_stretches(genome, chromosomes, starts, ends)), "Finding CTCF sites"
-        ):
+
+        def sites_in(stretch: tuple[int, str, int, int]) -> CtcfSites:
+            origin, name, low, high = stretch
             codes = genome.fetch(name, low - pad, high + pad)
             tiles = np.arange(pad, pad + high - low, _TILE)
             bits, offsets = best_hits(codes, tiles, tiles + _TILE + width - 1, *core)
@@ -93,11 +92,13 @@ class CtcfModel:
             at = tiles[tile] + offsets[tile, strand]
             first = at - np.where(strand, AFTER, BEFORE)
             scores = best_hits(codes, first, first + self.filters.shape[1], *filters)[0]
-            logits = scores.reshape(-1, len(self.filters), 2).max(axis=1)[
-                np.arange(len(at)), strand
-            ]
-            middles = origin + low - pad + at + width // 2
-            parts.append((middles, strand == 1, probability(np.maximum(logits, _UNBOUND))))
+            by_strand = scores.reshape(-1, len(self.filters), 2).max(axis=1)
+            logits = np.maximum(by_strand[np.arange(len(at)), strand], _UNBOUND)
+            return CtcfSites(origin + low - pad + at + width // 2, strand == 1, probability(logits))
+
+        parts = [CtcfSites(np.empty(0, np.int64), np.empty(0, bool), np.empty(0))]
+        stretches = _stretches(genome, chromosomes, starts, ends)
+        parts += map_threads(sites_in, stretches, "Finding CTCF sites")
         positions, reverse, occupancy = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(positions, kind="stable")
         return CtcfSites(positions[order], reverse[order], occupancy[order])

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import count, notice
+from cistrix.core.progress import track
 from cistrix.datasets.windows import RegionWindows
 from cistrix.dna.axis import chromosome_of, from_axis, to_axis
 from cistrix.dna.batches import Rows, batch_slices
@@ -28,8 +29,6 @@ from cistrix.pairs.options import PairOptions
 _MOTIF_WINDOWS, _POINT_WINDOWS, _CNN_WINDOWS = (20_000, 20_000), (10_000, 10_000), (3_000, 2_000)
 _LEAST_WIDTH = {"motif": 40, "m1": 244, "m2": 244, "m3": 29}
 _SHORT_SHARE = 0.01
-
-
 _QUERY_BASES, _QUERY_ROWS = 1 << 27, 1 << 17
 """The windows of a table are cut and scored for about so many bases or rows at a time."""
 
@@ -55,10 +54,8 @@ def training_pairs(
     if isinstance(given, PairTable):
         pairs, path = _training_table(given, genome, options, rng, peaks), given.table.path
     else:
-        pairs, path = (
-            _place(_training_sequences(given, options), genome, peaks),
-            given.sides[0].path,
-        )
+        pairs = _place(_training_sequences(given, options), genome, peaks)
+        path = given.sides[0].path
     [(_, pairs)] = _usable([(np.arange(len(pairs)), pairs)], options, "dropped")
     positives = int(pairs.labels.sum())
     if not 0 < positives < len(pairs):
@@ -85,7 +82,7 @@ def query_pairs(
         rows = pd.DataFrame(dict(enumerate(columns))).set_axis(list(names), axis=1)
         parts = (
             (part, _cut(around, chromosomes, positions[part], np.zeros(len(part), bool), windows))
-            for part in _neighbourhoods(positions, windows)
+            for part in track(_neighbourhoods(positions, windows), "Scoring pairs")
         )
         return Query(rows, around, _usable(parts, options, "not scored"))
     pairs, sides = _place(_centres(given, windows), genome, peaks), given.sides

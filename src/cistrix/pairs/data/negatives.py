@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from cistrix.core.progress import track
 from cistrix.dna.axis import chromosome_of
 from cistrix.dna.batches import Rows
 from cistrix.pairs.data.pairs import LOOP_RADIUS
@@ -67,7 +68,7 @@ def _rejoin(
     known, places = KDTree(np.sort(loops)), np.unique(loops)
     anchor_offers, span_offers = np.zeros(len(anchors), int), np.zeros(len(loops), int)
     seen, drawn, models = np.array([len(places) ** 2]), [], []
-    for _ in range(rounds):
+    for _ in track(range(rounds), "Drawing negatives"):
         anchor_offers += 1
         span_offers += 1
         for _ in range(_TRIES):

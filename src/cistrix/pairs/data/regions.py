@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cistrix.core.errors import InputError
 from cistrix.core.memory import TO_HOLD
+from cistrix.core.progress import track
 from cistrix.datasets.windows import coordinates_in_names
 from cistrix.dna.axis import chromosome_of, to_axis
 from cistrix.dna.batches import Rows
@@ -53,11 +54,8 @@ def genome_windows(
     _check_stored(offsets[-1])
     codes = np.empty(offsets[-1], np.uint8)
     numbers = chromosome_of(positions.ravel()[order][opens])
-    for run, number in enumerate(numbers.tolist()):
-        start, out = (
-            run_starts[run] - to_axis(number, 0),
-            codes[slice(*offsets[run : run + 2])],
-        )
+    for run, number in enumerate(track(numbers.tolist(), "Reading the windows")):
+        start, out = run_starts[run] - to_axis(number, 0), codes[offsets[run] : offsets[run + 1]]
         for low in range(0, len(out), _READ_AT_ONCE):
             part = out[low : low + _READ_AT_ONCE]
             part[:] = genome.fetch(chromosomes[number], start + low, start + low + len(part))

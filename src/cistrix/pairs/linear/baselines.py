@@ -71,7 +71,7 @@ def _words(pairs: Pairs) -> Baseline:
         values = shares[sides[rows]].reshape(len(rows), -1)
         scaling, columns = scaling_of(values), values.shape[1]
         fit = fit_by_evidence(
-            standardise(values, scaling),
+            standardise(values, scaling).astype(np.float32),
             pairs.labels[rows],
             pairs.take(rows).contact_weights(),
             np.full(columns, _WORD_PENALTY),

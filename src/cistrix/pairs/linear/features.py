@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cistrix.core.progress import track
+from cistrix.core.threads import map_threads
 from cistrix.dna.batches import Rows
 from cistrix.dna.motif import Motif
 from cistrix.kernels.best_hit import best_hits
+from cistrix.kernels.rough_best_hit import RoughFilters
 from cistrix.kernels.word_counts import word_counts
 from cistrix.motifs.sites import strand_bank
 from cistrix.pairs.data.pairs import Pairs, RegionStore
@@ -21,7 +22,7 @@ _OFFSETS = np.abs(2 * np.arange(_BINS) + 1 - _BINS) / _BINS  # 0 at the centre, 
 _EDGE_COST = 3.0  # Bits; the cost of a site grows with the square of its offset.
 _CENTRE = np.exp(-((_OFFSETS / 0.2) ** 2) / 2)
 _OVERLAP = 20
-_VALUES_AT_ONCE = 2**22
+_VALUES_AT_ONCE = 2**18
 _CPG, _FROM_C_OR_G = 6, slice(4, 12)
 
 
@@ -36,38 +37,50 @@ def _bins(regions: RegionStore, overlap: int, columns: int) -> Iterator[tuple[sl
         yield rows, first.ravel(), np.minimum(edges[:, 1:] + overlap, stops).ravel()
 
 
-def site_scores(motifs: Sequence[Motif], regions: RegionStore) -> NDArray[np.float32]:
-    """``(regions, motifs, 2)``: the best hit on each strand in bits, less its cost, at least 0."""
+def site_scores(
+    motifs: Sequence[Motif], regions: RegionStore, *, rough: bool = False
+) -> NDArray[np.float32]:
+    """``(regions, motifs, 2)``: the best hit on each strand in bits, less its cost, at least 0.
+
+    ``rough`` scores are good to about a tenth of a bit, and far quicker for a whole bank.
+    """
     scores = np.empty((len(regions), len(motifs), 2), np.float32)
     if not motifs:
         return scores
     order = np.argsort([motif.width for motif in motifs], kind="stable")
     weights, widths = strand_bank([motifs[m].log_odds() for m in order])
     costs = (_EDGE_COST * _OFFSETS**2).astype(np.float32)[:, None, None]
-    parts = list(_bins(regions, max(_OVERLAP, int(widths.max()) // 2), max(len(widths), 16)))
-    for rows, starts, stops in track(parts, "Scoring motifs"):
-        hits = best_hits(regions.codes, starts, stops, weights, widths)[0]
+    rounded = RoughFilters(weights, widths) if rough else None
+
+    def score(part: tuple[slice, Rows, Rows]) -> None:
+        rows, bins = part[0], (regions.codes, *part[1:])
+        hits = rounded.best_scores(*bins) if rounded else best_hits(*bins, weights, widths)[0]
         hits = hits.reshape(-1, _BINS, len(motifs), 2)
         hits -= costs
         scores[rows, order] = hits.max(axis=1, initial=0)
+
+    parts = _bins(regions, max(_OVERLAP, int(widths.max()) // 2), max(len(widths), 16))
+    map_threads(score, parts, "Scoring motifs")
     return scores
 
 
-def motif_terms(motifs: Sequence[Motif], pairs: Pairs) -> NDArray[np.float32]:
-    """``(pairs, motifs, 3)``, in the order of ``ORIENTATIONS``.
+def motif_terms(
+    motifs: Sequence[Motif], pairs: Pairs, *, rough: bool = False
+) -> NDArray[np.float32]:
+    """``(pairs, 3 * motifs)``: each motif's terms, in the order of ``ORIENTATIONS``.
 
     Convergent is the forward strand in the left region plus the reverse strand in the right one.
     The sum is unchanged if the chromosome is read from its other end.
     """
     regions, sides = pairs.distinct_regions()
-    scores = site_scores(motifs, regions)
+    scores = site_scores(motifs, regions, rough=rough)
     left, right = np.where(pairs.reversed()[:, None], sides[:, ::-1], sides).T
     either = np.maximum(scores[..., 0], scores[..., 1])
     terms = np.empty((len(pairs), len(motifs), len(ORIENTATIONS)), np.float32)
     terms[..., 0] = scores[left, :, 0] + scores[right, :, 1]
     terms[..., 1] = scores[left, :, 1] + scores[right, :, 0]
     terms[..., 2] = either[sides[:, 0]] - either[sides[:, 1]]
-    return terms
+    return terms.reshape(len(pairs), -1)
 
 
 def composition(pairs: Pairs) -> NDArray[np.float64]:

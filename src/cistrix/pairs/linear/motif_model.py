@@ -56,13 +56,9 @@ def _design(values: Vector, scaling: Vector) -> Vector:
     return np.column_stack([*basics, scores[:, _BASICS:]])
 
 
-def _columns(motifs: Sequence[Motif], pairs: Pairs) -> NDArray[np.float32]:
-    return motif_terms(motifs, pairs).reshape(len(pairs), -1)
-
-
 def _values(pairs: Pairs, context: PairContext | None, motifs: Sequence[Motif]) -> Vector:
     around = [context.columns(pairs)] if context else []
-    return np.column_stack([_basics(pairs), *around, _columns(motifs, pairs)])
+    return np.column_stack([_basics(pairs), *around, motif_terms(motifs, pairs)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +156,7 @@ class MotifTrainer:
         self._sample = np.sort(np.concatenate(drawn))
         if self._others:
             stage(f"Scoring {len(self._others):,} motifs on {len(self._sample):,} pairs")
-        self._candidates = _columns(self._others, pairs.take(self._sample))
+        self._candidates = motif_terms(self._others, pairs.take(self._sample), rough=True)
 
     def fit(self, rows: Rows) -> MotifScorer:
         """Screen and fit with the labels of these rows alone."""
@@ -168,7 +164,7 @@ class MotifTrainer:
         terms = list(self._terms)
         added = self._screen(rows, terms)
         terms += [term for motif in added for term in terms_of_motif(motif.name, "screened")]
-        values = np.column_stack([self._values[rows], _columns(added, pairs)])
+        values = np.column_stack([self._values[rows], motif_terms(added, pairs)])
         scaling = scaling_of(values)
         design = _design(values, scaling)
         fit = fit_terms(design, terms, pairs.labels, pairs.contact_weights())
