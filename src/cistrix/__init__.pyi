@@ -39,7 +39,7 @@ from .motifs.discovery.archive import load_archive as load_archive
 from .motifs.discovery.options import DiscoveryOptions as DiscoveryOptions
 from .motifs.discovery.results import DiscoveredMotif as DiscoveredMotif
 from .motifs.discovery.results import Discovery as Discovery
-from .motifs.known.match import Match as Match
+from .motifs.known.names import Match as Match
 from .motifs.known.options import EnrichOptions as EnrichOptions
 from .motifs.known.options import MatchOptions as MatchOptions
 from .motifs.known.options import NamingOptions as NamingOptions

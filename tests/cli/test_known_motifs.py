@@ -72,7 +72,7 @@ def test_torch_is_not_imported_and_nothing_is_cached_in_the_install(motifs, peak
         "import sys; from cistrix.cli.app import main\n"
         "assert main(['scan', *sys.argv[1:]]) == main(['match', sys.argv[1]]) == 0\n"
         "assert 'torch' not in sys.modules\n"
-        "import numba; compiled = sys.modules['memelite.tomtom']._tomtom\n"
+        "import numba; compiled = sys.modules['cistrix.kernels.scan'].find_hits\n"
         "assert numba.config.CACHE_DIR\n"
         "assert compiled.stats.cache_path.startswith(numba.config.CACHE_DIR)"
     )

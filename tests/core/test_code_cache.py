@@ -1,4 +1,4 @@
-"""Damaged and unwritable caches of compiled code, and Numba's threading layer."""
+"""Damaged and unwritable caches of compiled code, and Numba's settings."""
 
 import errno
 import importlib.util
@@ -21,12 +21,12 @@ DAMAGE = {
 }
 
 
-@pytest.fixture(params=["cistrix", "memelite"])
-def load(request, tmp_path, monkeypatch):
-    """Imports afresh a module of that package, whose kernel is compiled as it is defined."""
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Imports afresh a module of cistrix, whose kernel is compiled as it is defined."""
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.setattr(cache, "_reported", set())
-    spec = importlib.util.spec_from_file_location(f"{request.param}.sample", tmp_path / "sample.py")
+    spec = importlib.util.spec_from_file_location("cistrix.sample", tmp_path / "sample.py")
 
     def load(source=None):
         if source:
@@ -68,25 +68,11 @@ def test_kernels_need_no_writable_folder(load, monkeypatch):
     assert load(SOURCE.format(1))(1) == 2
 
 
-@pytest.mark.parametrize(
-    ("variables", "statement", "expected"),
-    [
-        ({}, "pass", "default tbb workqueue omp"),
-        ({"NUMBA_THREADING_LAYER": "omp"}, "pass", "omp tbb workqueue omp"),
-        ({}, "config.THREADING_LAYER = 'omp'", "omp tbb workqueue omp"),
-        (
-            {"NUMBA_THREADING_LAYER_PRIORITY": "tbb omp workqueue"},
-            "pass",
-            "default tbb omp workqueue",
-        ),
-    ],
-)
-def test_openmp_comes_last_unless_the_user_chose_it(variables, statement, expected):
+def test_numba_settings_made_in_python_are_kept():
     script = (
-        f"from numba import config; {statement}\n"
-        "import cistrix.kernels.jit; config.reload_config()\n"
-        "print(config.THREADING_LAYER, *config.THREADING_LAYER_PRIORITY)"
+        "from numba import config; config.THREADING_LAYER = 'omp'\n"
+        "import cistrix.kernels.jit; config.reload_config(); print(config.THREADING_LAYER)"
     )
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")} | variables
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert printed.strip() == expected
+    assert printed.strip() == "omp"

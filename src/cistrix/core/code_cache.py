@@ -9,8 +9,6 @@ from numba.core import caching, dispatcher, serialize
 
 from cistrix.core.cache import optional_write
 
-_PACKAGES = ("cistrix", "memelite")
-
 
 class _CheckedFiles(caching.IndexDataCacheFile):
     """Each data file holds a checksum, and says what it was compiled from.
@@ -53,7 +51,7 @@ class _Cache(caching.FunctionCache):
 
 
 def _cache_for(function: Any) -> Any:
-    if str(function.__module__).partition(".")[0] not in _PACKAGES:
+    if str(function.__module__).partition(".")[0] != "cistrix":
         return caching.FunctionCache(function)
     try:
         return _Cache(function)
@@ -62,8 +60,5 @@ def _cache_for(function: Any) -> Any:
 
 
 def install() -> None:
-    """Use this cache for the kernels of cistrix and memelite that are defined from now on.
-
-    memelite loads kernels while it is imported, so their caches cannot be exchanged afterwards.
-    """
+    """Use this cache for the kernels of cistrix that are defined from now on."""
     vars(dispatcher)["FunctionCache"] = _cache_for

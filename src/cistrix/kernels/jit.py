@@ -31,13 +31,6 @@ if not _config.CACHE_DIR:
     _configure("CACHE_DIR", str(cache_dir("numba")))
 code_cache.install()
 
-# Numba's OpenMP layer shares torch's thread count, or loads a second OpenMP runtime, which can
-# crash on macOS. The work queue is always there. A layer that the user names overrules this order.
-if "NUMBA_THREADING_LAYER_PRIORITY" not in os.environ and (
-    _config.THREADING_LAYER_PRIORITY == ["tbb", "omp", "workqueue"]
-):
-    _configure("THREADING_LAYER_PRIORITY", "tbb workqueue omp")
-
 
 _compile = partial(numba.njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 

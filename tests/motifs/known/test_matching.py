@@ -1,13 +1,15 @@
-import subprocess
-import sys
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.stats import false_discovery_control
 
 from cistrix.dna.motif import Motif
 from cistrix.io.motifs.reader import load_motifs
+from cistrix.motifs.known import tomtom
 from cistrix.motifs.known.options import MatchOptions
 from cistrix.workflows.match import match
 
@@ -56,10 +58,38 @@ def test_no_queries_give_an_empty_table():
     assert match([]).shape == (0, 8)
 
 
-def test_the_threads_of_torch_are_left_alone():
-    script = (
-        "import torch; torch.set_num_threads(1); torch.get_num_threads()\n"
-        "from cistrix import load_motifs, match\n"
-        "match(load_motifs('jaspar')[:4]); print(torch.get_num_threads())"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "1\n"
+def plain_tomtom(query, targets):
+    """The p-value of each target, from every shift and every draw of random columns."""
+    strands = [(t, t[::-1, ::-1]) for t in targets]
+    pool = np.concatenate([matrix for both in strands for matrix in both])
+
+    def likeness(columns):
+        return -np.linalg.norm(query[:, None] - columns, axis=2)
+
+    medians = np.quantile(likeness(pool), 0.5, axis=1, method="lower", keepdims=True)
+    lowest = np.floor((likeness(pool) - medians).min())
+    scale = 100 // ((likeness(pool) - medians).max() - lowest)
+    null = np.rint((likeness(pool) - medians) * scale)
+    for both in strands:
+        shifts = range(1 - len(query), len(both[0]))
+        tables = [np.rint((likeness(matrix) - medians) * scale) for matrix in both]
+        best = max(np.trace(table, shift) for table in tables for shift in shifts)
+        below = 1.0
+        for shift in shifts:
+            draws = reduce(np.add.outer, null[max(-shift, 0) : len(both[0]) - shift])
+            below *= (draws < best).mean()
+        yield 1 - below**2
+
+
+@settings(max_examples=25)
+@given(
+    st.integers(0, 2**32), st.integers(1, 4), st.lists(st.integers(1, 5), min_size=3, max_size=4)
+)
+def test_p_values_are_those_of_all_draws(seed, width, widths):
+    rng = np.random.default_rng(seed)
+    query, *targets = (rng.dirichlet([1] * 4, size) for size in (width, *widths))
+    with pytest.MonkeyPatch.context() as patch:  # So fine that no two values share a bin.
+        patch.setattr(tomtom, "_LEVELS", 5000)
+        patch.setattr(tomtom, "_MEDIAN_BINS", 10**6)
+        found = tomtom.Tomtom([Motif("", "", t) for t in targets]).align(Motif("", "", query))
+    np.testing.assert_allclose(found.p_value, list(plain_tomtom(query, targets)), rtol=1e-9)

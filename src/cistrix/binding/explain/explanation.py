@@ -12,8 +12,7 @@ from cistrix.core.display import Displayed
 from cistrix.dna.motif import Motif, MotifList
 from cistrix.motifs.known.database import MotifDatabase
 from cistrix.motifs.known.families import group_families
-from cistrix.motifs.known.match import Match
-from cistrix.motifs.known.names import name_motifs
+from cistrix.motifs.known.names import Match, name_motifs
 
 if TYPE_CHECKING:
     import pandas as pd

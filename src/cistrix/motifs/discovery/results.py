@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from cistrix.dna.labelled import Labelled
-    from cistrix.motifs.known.match import Match
+    from cistrix.motifs.known.names import Match
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,6 @@ from cistrix.dna.motif import Motif
 from cistrix.motifs.known.alignment import AlignmentNull, align_by_cosine
 from cistrix.motifs.known.catalogue import STANDING
 from cistrix.motifs.known.database import MotifDatabase
-from cistrix.motifs.known.match import Match
 from cistrix.stats.enrichment import benjamini_hochberg, p_value_of
 
 LEAST_COSINE = 0.72
@@ -19,6 +18,19 @@ _CLOSE, _LEVEL = 0.8, 0.1
 """Below this cosine, which vague motifs reach by chance, a match needs this q-value too."""
 _TIE, _NEAR, _PULLED_DOWN = 0.05, 0.1, 0.15
 """How far behind the best cosine a matrix may name the motif, be listed, or be --factor's own."""
+
+
+class Match(NamedTuple):
+    """A known motif, aligned to a query."""
+
+    target: Motif
+    """On the query's strand: reverse-complemented if `strand` is `-`."""
+    p_value: float
+    q_value: float
+    offset: int
+    """The query's first position lies over this position of `target`; negative if before it."""
+    overlap: int
+    strand: str
 
 
 class MotifName(NamedTuple):
