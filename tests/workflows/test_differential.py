@@ -1,6 +1,7 @@
 import json
 
 import anndata
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -157,14 +158,45 @@ def test_cells_are_summed_as_a_table_of_their_sums(compare, tmp_path, layout):
     with anndata.settings.override(allow_write_nullable_strings=True):
         cells = anndata.AnnData(layout(matrix))
         cells.obs["kind"] = pd.Categorical(np.array(["p", "q"])[kind])
-        cells.obs["reads"], cells.var_names = matrix.sum(axis=1), names
+        cells.obs["reads"], cells.var_names = 1000 + np.arange(1100) % 300, names
         cells.write_h5ad(tmp_path / "cells.h5ad")
     sums = PLACES.assign(p=matrix[kind == 0].sum(axis=0), q=matrix[kind == 1].sum(axis=0))
     for source in (cells, tmp_path / "cells.h5ad"):
         pd.testing.assert_frame_equal(compare(source).activities, compare(sums).activities)
-    cells.obs["batch"] = pd.Categorical(np.arange(1100) // 600)
-    with pytest.raises(InputError, match="--by one of: kind, batch"):
+    cells.obs["kmeans"] = np.arange(1100) // 600
+    with pytest.raises(InputError, match="--by one of: kind, kmeans"):
         compare(cells)
+
+
+def test_a_multiome_of_cell_ranger_is_grouped_by_a_table_of_barcodes(compare, tmp_path, caplog):
+    kind = np.arange(60) % 2
+    matrix = np.random.default_rng(9).poisson(np.exp(np.array([UP, DOWN], float))[kind])
+    stored, path = sparse.csc_matrix(np.c_[kind, matrix].T), tmp_path / "matrix.h5"
+    names = ["IGHV3-30-2", *(f"chr1:{start}-{start + WIDTH}" for start in PLACES["start"])]
+    barcodes = [f"AC{n}-1" for n in range(60)]
+    with h5py.File(path, "w") as file:
+        for name in ("data", "indices", "indptr", "shape"):
+            file[f"matrix/{name}"] = getattr(stored, name)
+        file["matrix/barcodes"] = np.array(barcodes, "S")
+        file["matrix/features/name"] = np.array(names, "S")
+    cells = pd.DataFrame({"Sample": "s", "Cluster": np.array([10, 9])[kind]}, barcodes)
+    cells.rename({"AC0-1": "other"})[::-1].to_csv(table := tmp_path / "cells.csv")
+    result = compare(path, table, output=tmp_path / "out")
+    sums = PLACES.assign(**{"9": matrix[1::2].sum(axis=0), "10": matrix[2::2].sum(axis=0)})
+    pd.testing.assert_frame_equal(result.activities, compare(sums).activities)
+    for told in ("9 (30), 10 (29)", "1 features left", "1 cells left", "1 cells of the table"):
+        assert told in caplog.text
+    assert "signal of <b>condition 9</b> is" in (tmp_path / "out/report.html").read_text()
+    (tmp_path / "matrix.mtx").touch()
+    for source, sheet, message in [
+        (path, None, "--samples a table of barcodes"),
+        (path, cells.rename("s#{}".format), "(?s)such as 's#AC0-1'.*like 'AC0-1'"),
+        (path, cells.rename({"AC0-1": "AC1-1"}), "row 2: 'AC1-1' is listed twice"),
+        (tmp_path, table, "(?s)Matrix Market.*bc_matrix.h5"),
+        (anndata.AnnData(matrix), None, "features cannot be read as peaks"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            compare(source, sheet)
 
 
 @pytest.mark.parametrize(

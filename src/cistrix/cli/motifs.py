@@ -185,9 +185,9 @@ def differential(
     Parameters
     ----------
     regions
-        A peak file for each condition; a table with clusters, a fold change or counts; or .h5ad.
+        A peak file for each condition; a table with clusters, a fold change or counts; .h5ad; .h5.
     samples
-        A table of samples and their conditions, by which replicates are joined.
+        A table of samples and their conditions, which joins replicates; or of cells and clusters.
     """
     cistrix.differential(**locals())
 

@@ -30,7 +30,6 @@ _WORDS = {  # What a strong site goes with, its opposite, and what an effect is 
     "logarithms": ("stronger at", "weaker at", "the value, against the conditions' mean"),
 }
 _SENTENCES = 12
-_EFFECT = '{}: <span class="unbroken">{:+.2f} \u00b1 {:.2f}</span>'
 
 
 def differential_conclusions(result: Differential) -> Conclusions:
@@ -44,15 +43,17 @@ def differential_conclusions(result: Differential) -> Conclusions:
         found.append(f"The tables below have {counted(len(rest), 'more condition')}.")
     if not told:
         found.append(sentence("<b>No known motif differs significantly.</b>"))
-    elif plain := [name for name in names if name not in own]:
-        found.append(sentence("No known family stands out in {}.", listed(plain)))
+    elif plain := [_spelled_out(result, name) for name in names if name not in own]:
+        text = "No known family stands out in {}, perhaps for want of reads or regions."
+        found.append(sentence(text, listed(plain)))
     if result.discovered:
         unknown = sum(each.match is None for each in result.discovered)
         found.append(
             f"A search without the database found {counted(len(result.discovered), 'motif')}"
             + (f", {unknown} with no known match." if unknown else ", all of known families.")
         )
-    low, high = (percent(max(f(result.conditions["explained"]), 0)) for f in (min, max))
+    explained = result.conditions["explained"].clip(lower=0)
+    low, high = percent(explained.min()), percent(explained.max())
     evidence = (
         f"In held-out regions, motifs explain {low if low == high else f'{low} to {high}'} of the "
         "variation between regions, beyond what base composition, length and mean signal do."
@@ -64,23 +65,39 @@ def differential_conclusions(result: Differential) -> Conclusions:
         )
         return Conclusions(found, [evidence], warnings=[warning])
     tested = (
-        f"Each family named is significant in {result.regions:,} regions, at a false discovery "
-        f"rate of {LEVEL:.0%}, and adds to the others named beside it."
+        f"In a test over {result.regions:,} regions, each family named is significant at a false "
+        f"discovery rate of {LEVEL:.0%}, and adds to the others named beside it."
     )
-    relative = (
-        "Effects are relative to the other conditions, and show an association, not a cause. "
-        "The tests count regions, not replicates, so they cannot tell a condition from its batch."
-    )
-    return Conclusions(found, [f"{tested} {evidence}"], [FAMILY_NOT_PROTEIN, relative])
+    caution = "Effects show an association, not a cause."
+    if result.kind != "scores":
+        caution += (
+            " They are relative to the other conditions. The tests count regions, not replicates, "
+            "so they cannot tell a condition from its batch."
+        )
+    return Conclusions(found, [f"{tested} {evidence}"], [FAMILY_NOT_PROTEIN, caution])
 
 
 def _finding(result: Differential, condition: str, chosen: "pd.DataFrame") -> str:
-    clauses = []
+    clauses, most = [], 3 if len(result.conditions) > 1 else 8
     for words, side in zip(_WORDS[result.kind], (chosen["z"] > 0, chosen["z"] < 0), strict=False):
         if names := list(chosen["family_name"][side]):
-            clauses.append(sentence("{} sites of {}", words, listed(names, 3)))
+            clauses.append(sentence("{} sites of {}", words, listed(names, most)))
     subject = "The signal of " * (result.kind in ("counts", "logarithms"))
-    return sentence("{}{} is {}.", subject, bold(condition), Markup("; and ").join(clauses))
+    name = _spelled_out(result, condition)
+    name = bold(name if subject or name == condition else name.capitalize())
+    return sentence("{}{} is {}.", subject, name, Markup("; and ").join(clauses))
+
+
+def _spelled_out(result: Differential, condition: str) -> str:
+    """A bare number would not read as a name."""
+    kind = {"clusters": "cluster", "scores": "column"}.get(result.kind, "condition")
+    return f"{kind} {condition}" if condition.isdecimal() else condition
+
+
+def _effect(condition: str, effect: float, error: float) -> Markup:
+    """A number that names a condition stays on the line of its effect."""
+    name = f"{condition}:\u00a0" if condition.isdecimal() else f"{condition}: "
+    return sentence('{}<span class="unbroken">{:+.2f} \u00b1 {:.2f}</span>', name, effect, error)
 
 
 def heat_map_section(result: Differential, files: Sequence[Path] = ()) -> Section:
@@ -130,7 +147,7 @@ def _families_section(result: Differential, significant: "pd.DataFrame") -> Sect
             verdict = sentence("Echo of {}", listed(causes, 2)) if causes else "Adds nothing new"
         sides = [
             [
-                sentence(_EFFECT, row.condition, row.effect, row.standard_error)
+                _effect(row.condition, row.effect, row.standard_error)
                 for row in group[side].itertuples()
             ]
             for side in (group["z"] > 0, group["z"] < 0)
@@ -179,7 +196,7 @@ def _de_novo_section(result: Differential) -> Section:
     rows = [
         (
             naming_cell(found),
-            f"{row.condition}, {row.direction}",
+            f"{row.direction.capitalize()} in {_spelled_out(result, row.condition)}",
             logos_over_match(found),
             share_cell(found),
             p_cell(found.log10_p),

@@ -72,6 +72,8 @@ def draw_heat_map(
     axes.set(xlim=(-0.5, columns - 0.5 + logo), ylim=(rows - 0.5, -0.5))
     axes.xaxis.tick_top()
     slant: dict[str, Any] = {"rotation": 45, "ha": "left", "rotation_mode": "anchor"}
+    if max(map(len, z.columns)) <= 2:
+        slant = {}
     axes.set_xticks(range(columns), map(shortened, z.columns), parse_math=False, **slant)
     axes.set_yticks(range(rows), map(shortened, z.index), parse_math=False)
     axes.tick_params(length=0)

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from cistrix.core.ledger import Ledger
 from cistrix.dna.assemblies import name_assembly
 from cistrix.dna.genome import Genome
@@ -20,6 +23,12 @@ BACKGROUNDS = {
 }
 
 
+def length_range(lengths: NDArray[np.integer]) -> str:
+    """As in "101 bp" and "50 to 200 bp"."""
+    low, high = lengths.min(), lengths.max()
+    return f"{low:,} bp" if low == high else f"{low:,} to {high:,} bp"
+
+
 def inputs_section(
     ledger: Ledger,
     data: Labelled | None = None,
@@ -32,9 +41,8 @@ def inputs_section(
         lengths, gc, bound = data.sequences.lengths, data.sequences.gc(), data.labels
         for title, members in (("Peaks", bound), ("Background", ~bound)):
             if members.any():
-                low, high = lengths[members].min(), lengths[members].max()
-                size = f"{low:,}" if low == high else f"{low:,} to {high:,}"
-                text = f"{members.sum():,} sequences of {size} bp, {gc[members].mean():.0%} GC"
+                size = length_range(lengths[members])
+                text = f"{members.sum():,} sequences of {size}, {gc[members].mean():.0%} GC"
                 rows.append((title, text))
         if not bound.all():
             rows.append(("Kind of background", BACKGROUNDS[data.background]))
@@ -43,8 +51,7 @@ def inputs_section(
         rows.append(("Assembly of the genome", assembly))
     blocks: list[Block] = [HtmlTable(["What", "Details"], rows)] if rows else []
     if ledger.counts:
-        dropped = [(what, number) for what, number in ledger.counts.items()]
-        blocks.append(HtmlTable(["Dropped or changed", "Count"], dropped))
+        blocks.append(HtmlTable(["Dropped or changed", "Count"], list(ledger.counts.items())))
     else:
         blocks.append(Paragraph("Nothing was dropped or changed."))
     return Section("Input", [*blocks, *map(Paragraph, ledger.notices)])

@@ -20,7 +20,7 @@ from cistrix.motifs.known.options import DEFAULT_DATABASE, NamingOptions
 from cistrix.report.charts import paper_files
 from cistrix.report.differential import differential_conclusions, differential_sections
 from cistrix.report.figures import save_de_novo
-from cistrix.report.inputs import inputs_section
+from cistrix.report.inputs import inputs_section, length_range
 from cistrix.workflows.database import load_database
 from cistrix.workflows.job import folder_job
 from cistrix.workflows.load_conditions import ConditionSource, load_conditions
@@ -44,9 +44,11 @@ def differential(
 
     Args:
         regions: A peak file for each condition, as a list or a dictionary by name; a table with a
-            column of clusters, a score, or a column for each sample; or AnnData of cells by peaks.
+            column of clusters, a score, or a column for each sample; or cells by peaks, as AnnData
+            or in the .h5 file of Cell Ranger.
         genome: The genome that regions refer to: FASTA, 2bit, or the result of `open_genome`.
-        samples: A table of samples and their conditions, by which replicates are joined.
+        samples: A table of samples and their conditions, by which replicates are joined. For
+            cells, a table of barcodes and their clusters.
         database: Known motifs, as for `load_motifs`; `auto` follows the species.
         output: A folder for the tables, the motifs, the heat map and `report.html`.
         force: Replace what cistrix wrote to `output` before.
@@ -78,10 +80,9 @@ def differential(
         write_motifs(result.motifs, job.folder / "motifs.meme")
         files = paper_files(job.folder, "heatmap")
         save_de_novo(result, paper_files(job.folder, "motifs"))
-        low, high = data.sequences.lengths.min(), data.sequences.lengths.max()
-        size = f"{low:,}" if low == high else f"{low:,} to {high:,}"
+        size = length_range(data.sequences.lengths)
         facts = [
-            ("Regions", f"{result.regions:,} of {size} bp, with {result.kind}"),
+            ("Regions", f"{result.regions:,} of {size}, with {result.kind}"),
             ("Held out", f"{result.regions - data.training:,} regions: {data.split}"),
         ]
         sections = differential_sections(result, files, de_novo=options.de_novo)

@@ -15,8 +15,9 @@ from cistrix.dna.genome import Genome
 from cistrix.dna.measurements import Measurements
 from cistrix.dna.regions import Regions
 from cistrix.dna.sequences import Sequences
+from cistrix.io.cell_matrices import is_single_cell
 from cistrix.io.rows import InputRows, SequenceSource, read_rows
-from cistrix.io.single_cell import is_single_cell, read_single_cell
+from cistrix.io.single_cell import read_single_cell
 from cistrix.io.tables.measurements import read_measurements
 from cistrix.io.tables.samples import before_first_dot, conditions_of, read_sample_sheet
 from cistrix.io.text import FilePath
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 ConditionSource: TypeAlias = Union[
     FilePath, "pd.DataFrame", "AnnData", Sequence[FilePath], Mapping[str, SequenceSource]
 ]
-"""One table or AnnData; or peak files; or any peaks by the name of their condition."""
+"""One table or matrix of cells; or peak files; or any peaks by the name of their condition."""
 
 
 def load_conditions(
@@ -42,10 +43,7 @@ def load_conditions(
     """The regions or sequences, and a row of measurements for each."""
     given: Any = source[0] if isinstance(source, list | tuple) and len(source) == 1 else source
     if is_single_cell(given):
-        if samples is not None:
-            raise InputError("--samples would have no effect, since --by groups the cells")
-        peaks, measured = read_single_cell(given, options.by)
-        return read_rows(peaks, options.columns), measured
+        return read_single_cell(given, samples, options.by, options.columns)
     sheet = None if samples is None else read_sample_sheet(samples, options.by)
     if isinstance(given, list | tuple | Mapping):
         return _several(given, sheet, genome, options, runtime)
@@ -88,7 +86,7 @@ def _several(
             remedy="Give two or more. A file's condition is its name up to the first dot.",
         )
     if any(is_single_cell(each) for each in files):
-        raise InputError("an AnnData file must be given alone")
+        raise InputError("a matrix of cells must be given alone")
     contents = [read_rows(files[at], options.columns).content for at in used]
     stage(f"The conditions are {', '.join(dict.fromkeys(named))}, from {len(used)} sets of peaks")
     regions = [each for each in contents if isinstance(each, Regions)]

@@ -19,7 +19,7 @@ from cistrix.io.tables.layouts import says_nothing
 from cistrix.io.tables.samples import before_first_dot, conditions_of, natural_order
 from cistrix.io.text import excerpt
 
-MOST_CONDITIONS = 500
+MOST_CONDITIONS, NUMBERED_CLUSTERS = 500, 100
 _PLACES = ("chrom", "start", "end", "region", "strand", "summit", "sequence")
 _CHANGE = re.compile(r"log2?(fc|fold)|lfc(?!se)|foldchange")
 _STATISTIC = re.compile(r"(adj|log10|neglog10)?[pq]val(ue)?(adj)?|padj|fdr|lfcse|stat")
@@ -31,7 +31,7 @@ _DESCRIPTION = re.compile(
 )
 _LARGEST_LOGARITHM = 30.0
 _STRAY_NEGATIVES = 0.05  # Fewer negative whole numbers than this share are faults among counts.
-_ROWS_PER_CLUSTER, _NUMBERED_CLUSTERS = 10, 100
+_ROWS_PER_CLUSTER = 10
 
 
 class _Columns:
@@ -66,7 +66,7 @@ class _Columns:
             values = np.nan_to_num(self.numbers(at))
             if (values != values.round()).any() or values.min() < -1:
                 return False
-            most = min(most, _NUMBERED_CLUSTERS)
+            most = min(most, NUMBERED_CLUSTERS)
         return 2 <= len(self.distinct(at)) <= most
 
     def are_counts(self, at: int) -> bool:
@@ -195,7 +195,8 @@ def _clusters(columns: _Columns, at: int) -> Measurements:
     ):
         if (closed := columns.numbers(changes[0]) < 0).any():
             ledger.notice(
-                f"{closed.sum():,} markers are lower in their cluster, and count as missing."
+                f"{closed.sum():,} markers are lower in their cluster. Only higher ones are used, "
+                "so these are dropped as missing."
             )
         cluster[closed] = -1
     values = (cluster[:, None] == np.arange(len(names))).astype(np.float32)

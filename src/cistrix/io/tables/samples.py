@@ -17,19 +17,21 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SAMPLE = ["sample", "sampleid", "samplename", "samples", "library", "run", "id", "name", "file"]
-_CONDITION = ["condition", "group", "celltype", "cluster", "treatment", "tissue", "stage"]
+CONDITION_HEADINGS = ["condition", "group", "celltype", "cluster", "treatment", "tissue", "stage"]
 _NO_CONDITION = re.compile(r"(bio|tech)?rep(licate)?s?|batch|lane|sizefactor|libsize")
 
 
 def read_sample_sheet(source: "FilePath | pd.DataFrame", by: str | None) -> dict[str, str]:
     """Each sample's condition, from the column `by` or else the only one that can be meant."""
-    table = read_table(source, {"name": _SAMPLE, "condition": [*_CONDITION, column_key(by or "")]})
+    table = read_table(
+        source, {"name": _SAMPLE, "condition": [*CONDITION_HEADINGS, column_key(by or "")]}
+    )
     headings = table.header or [str(at + 1) for at in range(len(table.columns))]
     sample = table.roles.get("name", 0)
     keys = {at: column_key(name) for at, name in enumerate(headings) if at != sample}
     if by is None:
         varied = [at for at in keys if len(set(table.column(at))) > 1] or list(keys)
-        chosen = [at for at in varied if keys[at] in _CONDITION]
+        chosen = [at for at in varied if keys[at] in CONDITION_HEADINGS]
         chosen = chosen or [at for at in varied if not _NO_CONDITION.fullmatch(keys[at])]
     else:
         chosen = [at for at in keys if keys[at] == column_key(by)]
