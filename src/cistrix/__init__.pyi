@@ -77,6 +77,7 @@ from .workflows.plots import plot_activities as plot_activities
 from .workflows.plots import plot_importance as plot_importance
 from .workflows.plots import plot_logo as plot_logo
 from .workflows.plots import plot_positions as plot_positions
+from .workflows.plots import plot_predictions as plot_predictions
 from .workflows.plots import plot_roc as plot_roc
 from .workflows.predict import predict as predict
 from .workflows.predict import write_predictions as write_predictions

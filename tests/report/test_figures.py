@@ -97,6 +97,17 @@ def test_importance_has_the_genome_for_a_ruler(example, saved, strand, first):
             cistrix.plot_importance(result, axes, **wrong)
 
 
+def test_predictions_are_drawn_against_the_measured_text_of_a_table(saved, tmp_path, caplog):
+    table = saved("name\tprediction\tlog2\na\t1\t10\nb\t2\t30\nc\t3\t20\nd\t4\tNA\n")
+    axes = cistrix.plot_predictions(table, measured="log2", output=tmp_path / "a.svg")
+    assert axes.collections[0].get_offsets().tolist() == [[10, 1], [30, 2], [20, 3]]
+    assert {"r = 0.50", "n = 3", "Measured log2"} <= set(texts(tmp_path / "a.svg"))
+    assert "1 rows not drawn" in caplog.text
+    for measured, message in [("log", "from: name, prediction, log2"), ("name", "fewer than two")]:
+        with pytest.raises(InputError, match=message):
+            cistrix.plot_predictions(table, axes, measured=measured)
+
+
 def test_a_notebook_shows_progress_results_and_plots(example):
     from nbclient import NotebookClient
     from nbformat.v4 import new_code_cell, new_notebook

@@ -2,7 +2,10 @@
 
 
 class Displayed:
-    """IPython shows these as `report/notebook.py` draws them."""
+    """IPython shows these as `report/notebook.py` draws them.
+
+    It is for results in the layers below `report`. Those of `workflows` call it themselves.
+    """
 
     def _repr_html_(self) -> str:
         # The one import that points up the layers. Only a notebook ever makes it.

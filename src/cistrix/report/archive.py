@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from cistrix.dna.motif import Motif
 from cistrix.io.motif_text import motif_text
-from cistrix.motifs.discovery.archive import HISTORY, Archive
+from cistrix.motifs.discovery.archive import Archive
 from cistrix.motifs.discovery.recipe import RECIPE
 from cistrix.motifs.discovery.results import Discovery
 from cistrix.report.charts import chart
@@ -17,6 +17,7 @@ from cistrix.report.logo import BITS, logo_panel
 from cistrix.report.motifs import title_of
 from cistrix.report.page import Block, Figures, Paragraph, Section, templates
 from cistrix.report.panel import TEXT_STYLE, panels_svg
+from cistrix.report.style import PALE
 from cistrix.report.table import HtmlTable
 
 _GRID = RECIPE.map.cells
@@ -123,7 +124,7 @@ def _axes(run: Archive) -> Markup:
     bottom, key = _TOP + _SIDE, _LEFT + _SIDE + 12
     box = Markup('<rect x="{}" y="{:g}" width="{}" height="{:g}" fill="{}" stroke="{}"/>')
     parts = [
-        box.format(_LEFT, _TOP, _SIDE, _SIDE, "#fff", "#b8c2cc"),
+        box.format(_LEFT, _TOP, _SIDE, _SIDE, "#fff", PALE),
         text(_LEFT + _SIDE / 2, bottom + 34, run.descriptors[0]),
         text(12, _TOP + _SIDE / 2, run.descriptors[1], turn=-90),
         text(key + 28, _TOP + _SIDE / 2, "fitness", turn=-90),
@@ -141,9 +142,7 @@ def _axes(run: Archive) -> Markup:
 
 def _courses(archives: list[Archive]) -> Figures:
     images: list[Markup] = []
-    for column, title in zip(
-        range(len(HISTORY)), ("Coverage", "Best fitness", "QD score"), strict=True
-    ):
+    for column, title in enumerate(("Coverage", "Best fitness", "QD score")):
         with chart(f"{title} by generation", 3.5, 2.5) as drawn:
             for run in archives:
                 drawn.axes.plot(run.history[:, column], label=run.name, linewidth=1)

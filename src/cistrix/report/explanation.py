@@ -18,7 +18,7 @@ from cistrix.report.names import name_cell
 from cistrix.report.page import Block, Conclusions, Paragraph, Section
 from cistrix.report.panel import Ruler, panels_svg
 from cistrix.report.table import HtmlTable, number_cell
-from cistrix.report.wording import bold, counted, listed, sentence
+from cistrix.report.wording import bold, counted, listed, sentence, subheading
 
 _WIDE, _NARROW = (110, 1010), (51, 305)  # The most bases and pixels of a line.
 _WIDEST_LETTER, _HEIGHT = 12, 70  # Pixels.
@@ -112,7 +112,7 @@ def bases_section(result: Mutagenesis, shown: dict[int, BaseImportance], among: 
             note += f"; bases {span[0] + 1:,} to {span[1]:,} of {length:,}"
         label = f"Importance in {name}"
         wide, narrow = (_lines(bases, *span, scale, *line, label) for line in (_WIDE, _NARROW))
-        blocks.append(Markup('<h3>{} <span class="faint">{}</span></h3>').format(name, note))
+        blocks.append(subheading(name, note))
         blocks.append(drawing(wide, label, narrow=narrow))
     return Section("Bases that matter", blocks)
 

@@ -27,9 +27,7 @@ def importance_scale(importance: NDArray[np.floating], of: OutputScale, least: f
     """
     values = np.nan_to_num(importance)
     low, high = float(values.min(initial=0)), float(values.max(initial=least * of.unit))
-    return Ruler(
-        low, high, {at: f"{at:g}" for at in round_ticks(low, high, 4)}, shortened(of.name, 14)
-    )
+    return Ruler(low, high, round_ticks(low, high, 4), shortened(of.name, 14))
 
 
 @dataclass(frozen=True, eq=False)

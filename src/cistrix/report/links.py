@@ -11,7 +11,7 @@ from cistrix.pairs.candidates import PROMOTER
 from cistrix.report.charts import chart
 from cistrix.report.drawing import drawing
 from cistrix.report.page import Conclusions, Figures, Section
-from cistrix.report.style import COLOURS
+from cistrix.report.style import BLUE, GREY, ORANGE
 from cistrix.report.table import HtmlTable
 from cistrix.report.wording import bold, counted, sentence
 
@@ -107,15 +107,15 @@ def _arcs(gene: str, ranked: pd.DataFrame, measure: str, inches: float) -> Marku
             share = score / top
             across = (start + offset * (1 - np.cos(turn)) / 2) / _KB
             style = {"alpha": 0.15 + 0.85 * share, "linewidth": 0.5 + 1.5 * share}
-            axes.plot(across, score * np.sin(turn), color=COLOURS[0], **style)
+            axes.plot(across, score * np.sin(turn), color=BLUE, **style)
             apex = np.array([inches * offset / width, share])
             if rank <= _NUMBERED and all((abs(apex - other) > _APART).any() for other in numbered):
                 numbered.append(apex)
                 place = (start + offset / 2) / _KB, score
                 axes.annotate(str(rank), place, (3, 2), textcoords="offset points")
         places = (start + ranked["offset"]) / _KB
-        axes.plot(places, np.full(len(places), -0.03 * top), "|", color=COLOURS[2], markersize=7)
-        axes.plot(start / _KB, -0.075 * top, "^", color=COLOURS[1], markersize=7)
+        axes.plot(places, np.full(len(places), -0.03 * top), "|", color=GREY, markersize=7)
+        axes.plot(start / _KB, -0.075 * top, "^", color=ORANGE, markersize=7)
         axes.annotate(gene, (start / _KB, -0.075 * top), (7, -4), textcoords="offset points")
         axes.locator_params("x", nbins=round(inches))
         axes.xaxis.set_major_formatter("{x:,.10g}")

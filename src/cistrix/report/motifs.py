@@ -240,8 +240,8 @@ def positions_panel(found: DiscoveredMotif, discovery: Discovery) -> Panel:
     if upstream is not None:
         origin = "summit or start" if discovery.on_summits else "start site"
     title = f"bp from the {origin}"
-    across = {at: f"{at:g}" for at in round_ticks(edges[0], edges[-1], 5, 1)}
-    up = {at: f"{at:g}" for at in round_ticks(0, top, 3, 1)}
+    across = round_ticks(edges[0], edges[-1], 5, 1)
+    up = round_ticks(0, top, 3, 1)
     return Panel(Ruler(edges[0], edges[-1], across, title), Ruler(0, top, up, "sites"), boxes=bars)
 
 

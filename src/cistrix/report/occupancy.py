@@ -12,7 +12,7 @@ from cistrix.report.charts import chart
 from cistrix.report.logo import motif_logo
 from cistrix.report.page import Block, Conclusions, Figures, Paragraph, Section
 from cistrix.report.performance import ROC_MARGINS, ROC_SIZE
-from cistrix.report.style import COLOURS, GREY
+from cistrix.report.style import GREY, ORANGE
 from cistrix.report.table import HtmlTable, number_cell
 from cistrix.report.wording import auroc_meaning, bold, percent, sentence
 
@@ -49,7 +49,7 @@ def occupancy_conclusions(result: Occupancy) -> Conclusions:
         "Every site was scored by a model that saw neither it nor any sequence that overlaps it.",
         f"Among sites of equal motif score and GC, the sequence {tells} which are bound: the AUROC "
         f"is {matched['auroc']:.2f} (95% interval {low:.2f} to {high:.2f}). "
-        + auroc_meaning("a bound site", "an unbound one"),
+        + auroc_meaning("a bound site"),
     ]
     cautions = [
         "Unbound means that no peak was called. The model reads sequence alone, so a likely site "
@@ -95,7 +95,7 @@ def _sites(result: Occupancy) -> Section:
     ]
     with chart("Bound sites by motif score", *ROC_SIZE, margins=ROC_MARGINS) as drawn:
         score, share = result.bound_by_score()
-        drawn.axes.plot(score, 100 * share, "o-", color=COLOURS[1], clip_on=False)
+        drawn.axes.plot(score, 100 * share, "o-", color=ORANGE, clip_on=False)
         drawn.axes.set(xlabel="Motif score (bits)", ylabel="Sites bound (%)", ylim=(0, None))
     figures = Figures(
         [motif_logo(result.motif, pixels=400, height=70), drawn.image],

@@ -84,12 +84,13 @@ class Panel:
     title: str = ""
 
 
-def round_ticks(low: float, high: float, most: int, least_step: float = 0) -> list[float]:
+def round_ticks(low: float, high: float, most: int, least_step: float = 0) -> dict[float, str]:
     """The multiples of 1, 2 or 5 times a power of ten that lie in a range, at most `most`."""
     rough = max((high - low) / most, least_step, 1e-9)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
-    return [round(k * step, 9) for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    multiples = range(math.ceil(low / step), math.floor(high / step) + 1)
+    return {round(k * step, 9): f"{k * step:g}" for k in multiples}
 
 
 def panels_svg(panels: Sequence[tuple[Panel, float, float]], label: str) -> Markup:

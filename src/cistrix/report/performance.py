@@ -44,7 +44,7 @@ def performance_conclusions(performance: Performance) -> Conclusions:
         low,
         high,
         baselines["best_motif"]["auroc"],
-        auroc_meaning("a bound sequence", "an unbound one"),
+        auroc_meaning(),
     )
     warnings = []
     if low <= 0.5:
@@ -73,7 +73,7 @@ def trust_conclusions(model: BindingModel, name: str = "") -> Conclusions:
     if model.held_out is None:
         return Conclusions(evidence=[f"{learned}. None was held out, so test it with evaluate."])
     metric, title, chance = "auroc", "an AUROC", 0.5
-    meaning = auroc_meaning("a bound sequence", "an unbound one")
+    meaning = auroc_meaning()
     if model.scale.target is not None:
         metric, title, chance, meaning = "pearson", "a Pearson r", 0, R_MEANING
     evidence = f"{learned}, and has {title} of {model.held_out[metric]:.2f} on others. {meaning}"

@@ -7,7 +7,7 @@ from cistrix.binding.contrastive.options import EncoderOptions
 from cistrix.binding.contrastive.similarity import INTERVALS, PairStatistics
 from cistrix.report.charts import chart
 from cistrix.report.page import Conclusions, Figures, Section
-from cistrix.report.style import COLOURS
+from cistrix.report.style import GREY, ORANGE
 from cistrix.report.table import HtmlTable
 from cistrix.report.wording import bold, counted, sentence
 
@@ -83,7 +83,7 @@ def _range(statistics: PairStatistics) -> Markup:
 
 def _counts(statistics: PairStatistics) -> Markup:
     with chart("Pairs in each interval of similarity", *_SIZE) as drawn:
-        drawn.axes.axvspan(*_thresholds(), color=COLOURS[1], alpha=0.2, linewidth=0)
+        drawn.axes.axvspan(*_thresholds(), color=ORANGE, alpha=0.2, linewidth=0)
         drawn.axes.bar(_MIDDLES, statistics.counts.sum(axis=1), width=0.09, log=True)
         drawn.axes.yaxis.set_major_formatter("{x:,.0f}")
         drawn.axes.minorticks_off()
@@ -93,9 +93,9 @@ def _counts(statistics: PairStatistics) -> Markup:
 
 def _same_label(statistics: PairStatistics) -> Markup:
     with chart("The share of pairs with the same label in each interval", *_SIZE) as drawn:
-        drawn.axes.axvspan(*_thresholds(), color=COLOURS[1], alpha=0.2, linewidth=0)
+        drawn.axes.axvspan(*_thresholds(), color=ORANGE, alpha=0.2, linewidth=0)
         drawn.axes.plot(_MIDDLES, statistics.intervals["same_label_share"], "o-", clip_on=False)
-        drawn.axes.axhline(statistics.summary["same_label_share"], linestyle="--", color=COLOURS[2])
+        drawn.axes.axhline(statistics.summary["same_label_share"], linestyle="--", color=GREY)
         drawn.axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Similarity", title="Same-label share")
     return drawn.image
 

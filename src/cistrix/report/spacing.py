@@ -81,7 +81,7 @@ def _gap_chart(spacing: Spacing) -> Markup:
         for gap, sites in enumerate(counts)
         if sites
     ]
-    across = {at: f"{at:g}" for at in round_ticks(0, len(counts) - 1, 5, 1)}
-    up = {at: f"{at:g}" for at in round_ticks(0, max(counts), 3, 1)}
+    across = round_ticks(0, len(counts) - 1, 5, 1)
+    up = round_ticks(0, max(counts), 3, 1)
     rulers = Ruler(-1, len(counts), across, "gap (bp)"), Ruler(0, max(counts), up, "sites")
     return drawing(panels_svg([(Panel(*rulers, boxes=bars), 170, 50)], label), label)

@@ -10,7 +10,7 @@ from cistrix.report.charts import chart
 from cistrix.report.names import shortened
 from cistrix.report.page import Block, Conclusions, Figures, Paragraph, Section
 from cistrix.report.performance import METRICS
-from cistrix.report.style import COLOURS, INK
+from cistrix.report.style import GREY, INK
 from cistrix.report.table import HtmlTable, TableCell
 from cistrix.report.wording import R_MEANING, auroc_meaning, bold, counted, listed, sentence
 
@@ -94,7 +94,7 @@ def _leader(results: pd.DataFrame, metric: str) -> Markup:
         " that all methods finished" * (len(shared) < len(table)),
         f", with {100 * share:g}% of the training rows," * bool(share < 1),
         listed(scores, 8),
-        auroc_meaning("a bound sequence", "an unbound one") if metric == "auroc" else R_MEANING,
+        auroc_meaning() if metric == "auroc" else R_MEANING,
     )
 
 
@@ -227,7 +227,7 @@ def _learning_curves(means: pd.DataFrame, metric: str) -> Markup:
 def _differences(differences: pd.DataFrame, metric: str) -> Section:
     with chart("Paired differences", 4.6, 0.9 + 0.36 * len(differences)) as drawn:
         places = -np.arange(len(differences))
-        drawn.axes.axvline(0, linestyle=":", color=COLOURS[2])
+        drawn.axes.axvline(0, linestyle=":", color=GREY)
         drawn.axes.hlines(places, differences["low"], differences["high"])
         drawn.axes.plot(differences["difference"], places, "o")
         names = [

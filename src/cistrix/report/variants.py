@@ -19,7 +19,7 @@ from cistrix.report.names import shortened
 from cistrix.report.page import Block, Conclusions, Paragraph, Section
 from cistrix.report.panel import Box, Label, Panel, Ruler, panels_svg
 from cistrix.report.table import HtmlTable, number_cell
-from cistrix.report.wording import bold, counted, listed, sentence
+from cistrix.report.wording import bold, counted, listed, sentence, subheading
 
 _COLUMNS, _MOTIF_HEIGHT, _HEIGHT = (14, 5), 34, 64  # Pixels. A column is wide, or for a phone.
 _VARIANT = "#ffe9a8"
@@ -44,24 +44,24 @@ def variant_conclusions(drawn: Mapping[str, Sequence[DrawnVariant]], scored: int
             how = sentence("It {}.", listed(sites))
         found.append(
             sentence(
-                "{} largest effect among {} is that of {}, which is predicted to {} {} ({} {}). {}",
+                "{} largest effect among {} is that of {}, which is predicted to {} {} ({}). {}",
                 f"{under}the" if model else "The",
                 counted(scored, "scored variant"),
                 bold(_name(top)),
                 "strengthen" if top.change > 0 else "weaken",
                 scale.subject,
-                "change" if scale.target else scale.name,
-                format(top.change, _digits(scale)),
+                _change(top, scale),
                 how,
             )
         )
         unusual = sum(variant.percentile >= _UNUSUAL for variant in variants)
         chance = scored * (1 - _UNUSUAL / 100)
+        more = unusual == len(variants) < scored
         evidence.append(
-            f"{f'{under}of' if model else 'Of'} the {counted(len(variants), 'change')} drawn, "
-            f"{unusual or 'none'} {'is' if unusual < 2 else 'are'} larger than {_UNUSUAL}% of "
-            "random substitutions."
-            + f" Among {scored:,} variants, chance alone would give about {chance:,.0f}."
+            f"{f'{under}of' if model else 'Of'} the {counted(scored, 'change')}, "
+            f"{'at least ' * more}{unusual or 'none'} {'is' if unusual < 2 else 'are'} larger than "
+            f"{_UNUSUAL}% of random substitutions{' (only those drawn are counted)' * more}."
+            + f" Chance alone would give about {chance:,.0f}."
             * (chance >= 1)
         )
     caution = (
@@ -111,6 +111,10 @@ def _digits(scale: OutputScale) -> str:
     return "+.2f" if scale.target is None else "+.3g"
 
 
+def _change(variant: ScoredVariant, scale: OutputScale) -> str:
+    return f"{'change' if scale.target else scale.name} {variant.change:{_digits(scale)}}"
+
+
 def _name(variant: ScoredVariant) -> str:
     ref, alt = (a if len(a) <= 20 else excerpt(a) for a in (variant.ref, variant.alt))
     return f"{variant.id} " * (variant.id != ".") + f"{variant.place} {ref}>{alt}"
@@ -153,10 +157,9 @@ def _figure(drawn: DrawnVariant, namer: SiteNamer) -> Markup:
         return panels_svg([(panel, width, height) for panel, height in panels], name)
 
     wide, narrow = map(image, _COLUMNS)
-    note = f"{drawn.scale.name} {variant.change:{_digits(drawn.scale)}}"
+    note = _change(variant, drawn.scale)
     note += "; no known motif clearly accounts for it" * (not variant.sites)
-    heading = Markup('<h3>{} <span class="faint">{}</span></h3>').format(name, note)
-    return heading + drawing(wide, name, narrow=narrow)
+    return subheading(name, note) + drawing(wide, name, narrow=narrow)
 
 
 def _motif(drawn: DrawnVariant, site: SiteChange) -> Panel:

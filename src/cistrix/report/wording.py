@@ -43,12 +43,16 @@ def bold(text: str) -> Markup:
     return Markup("<b>{}</b>").format(text)
 
 
+def subheading(name: str, note: str) -> Markup:
+    return Markup('<h3>{} <span class="faint">{}</span></h3>').format(name, note)
+
+
 def sentence(template: str, *values: object) -> Markup:
     """Our own words, with values that stay text unless they are ``Markup``."""
     return Markup(template).format(*values)
 
 
-def auroc_meaning(positive: str, negative: str) -> str:
+def auroc_meaning(positive: str = "a bound sequence", negative: str = "an unbound one") -> str:
     return (
         f"An AUROC is the chance that {positive} scores above {negative}: 0.5 is guessing, and 1 "
         "is perfect."

@@ -105,7 +105,7 @@ def _read(
         raise InputError(
             f"the sequences times the longest length pass the limit of {MAX_POSITIONS:,} positions",
             path=path,
-            remedy="Explain them in parts, or only those that predict finds bound.",
+            remedy="Explain them in parts, or only those that predict ranks highest.",
         )
     [sequences] = checked_lengths(model, [sequences], path)
     return sequences

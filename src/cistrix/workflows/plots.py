@@ -5,10 +5,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from cistrix.binding.explain.explanation import Explanation
 from cistrix.binding.performance import Performance
 from cistrix.core.errors import InputError
+from cistrix.core.ledger import count
 from cistrix.io.motifs.reader import MotifSource, load_motif
+from cistrix.io.tables.cells import numbers
+from cistrix.io.tables.dialect import column_key
+from cistrix.io.tables.table import read_table
 from cistrix.io.text import FilePath, excerpt
 from cistrix.motifs.differential.results import Differential
 from cistrix.motifs.discovery.results import Discovery
@@ -20,12 +26,21 @@ from cistrix.report.importance import importance_scale
 from cistrix.report.motifs import positions_panel
 from cistrix.report.panel import draw_panel
 from cistrix.report.performance import ROC_SIZE, draw_roc
+from cistrix.report.predictions import PREDICTIONS_SIZE, draw_predictions
+from cistrix.stats.correlation import pearson
 from cistrix.workflows.job import file_job
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
 
 _PIXELS_AN_INCH = 72  # Since the page's text has as many pixels as a figure's has points.
+_PREDICTED = {
+    "prediction_change": "Predicted change",
+    "log_odds_change": "Predicted change in log-odds",
+    "prediction": "Prediction",
+    "probability": "Probability of binding",
+}
 
 
 def plot_logo(
@@ -88,6 +103,46 @@ def plot_roc(
         return _plot(partial(draw_roc, performance), ROC_SIZE, axes, output)
 
 
+def plot_predictions(
+    table: "FilePath | pd.DataFrame",
+    axes: "Axes | None" = None,
+    *,
+    measured: str,
+    predicted: str | None = None,
+    output: FilePath | None = None,
+) -> "Axes":
+    """Draw predictions against measured values, with their Pearson r.
+
+    Args:
+        table: What `predict` or `variants` returned or wrote, or some of its rows.
+        axes: The matplotlib axes to draw on; without them, a figure of the right size is made.
+        measured: The column of measurements, which those commands carry along from their input.
+        predicted: The column of predictions; by default the model's, or that of its changes.
+        output: A PDF, SVG or PNG file for that new figure. Its text can be edited.
+
+    Returns:
+        The axes.
+    """
+    with file_job({"table": table, "output": output}):
+        cells = read_table(table, {"measured": [column_key(measured)]})
+        header = cells.header or []
+        predicted = predicted or next((name for name in _PREDICTED if name in header), "prediction")
+        for name in (measured, predicted):
+            if name not in header:
+                remedy = f"Name measured and predicted from: {', '.join(header)}."
+                raise InputError(f"no column is called {name}", path=cells.path, remedy=remedy)
+        values = np.array([numbers(cells, header.index(name)) for name in (measured, predicted)])
+        known = np.isfinite(values).all(axis=0)
+        if known.sum() < 2:
+            cause = f"fewer than two rows have numbers in both {measured} and {predicted}"
+            raise InputError(cause, path=cells.path)
+        count(int((~known).sum()), "rows not drawn: a value is missing")
+        values = values[:, known]
+        titles = f"Measured {measured}", _PREDICTED.get(predicted, predicted)
+        draw = partial(draw_predictions, values, titles, pearson(*values))
+        return _plot(draw, PREDICTIONS_SIZE, axes, output)
+
+
 def plot_importance(
     explanation: Explanation,
     axes: "Axes | None" = None,
@@ -119,7 +174,8 @@ def plot_importance(
             raise InputError(f"bases must be a stretch of the {len(explained.codes):,} there are")
         size = min(max(0.1 * len(part), 3), 14), 1.9
         inches = size[0] - 0.7 if axes is None else axes.bbox.width / axes.figure.dpi
-        scale = importance_scale(explained.importance[bases], explanation.scale)
+        scale = importance_scale(explained.importance[bases], explanation.scale, least=0.25)
+        scale = scale._replace(title=f"importance\n({scale.title})")
         panel = explained.panel(part.start, part.stop, scale, _PIXELS_AN_INCH * inches / len(part))
         return _plot(partial(draw_panel, panel), size, axes, output)
 
