@@ -40,8 +40,9 @@ def curves(arguments: argparse.Namespace) -> Iterator[list[object]]:
     runtime = cistrix.Runtime(threads=arguments.threads, device=arguments.device)
     for model in arguments.models:
         # The motif model is not told of CTCF, and must find it in JASPAR.
+        schedule = {"epochs": arguments.epochs, "learning_rate": arguments.learning_rate}
         options = cistrix.PairOptions(
-            model=model, epochs=arguments.epochs, learning_rate=arguments.learning_rate, keep=""
+            model=model, **({"keep": ""} if model == "motif" else schedule)
         )
         areas = []
         for size in arguments.sizes:

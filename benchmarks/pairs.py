@@ -107,7 +107,7 @@ def accuracy(task: tuple[str, str, str, str, int]) -> list[object]:
     result = evaluate_pairs(
         real_data() / "pairs" / f"{name}.tsv.gz",
         genome=real_data() / GENOME,
-        options=PairOptions(model=model, epochs=most_epochs),
+        options=PairOptions() if model == "motif" else PairOptions(model=model, epochs=most_epochs),
         folding=FoldOptions(split=split),
         runtime=Runtime(device=device),
     )

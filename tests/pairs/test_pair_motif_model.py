@@ -177,6 +177,22 @@ def test_options_out_of_range_are_refused(options):
         PairOptions(**options)
 
 
+@pytest.mark.parametrize(
+    ("options", "flag"),
+    [
+        ({"epochs": 3}, "--epochs"),
+        ({"negatives": 2}, "--negatives"),
+        ({"model": "m3", "keep": ""}, "--keep"),
+        ({"model": "m3"}, "--motifs"),
+    ],
+)
+def test_options_without_effect_are_refused(example, loops, bank, options, flag):
+    with pytest.raises(InputError, match=flag):
+        train_pairs(
+            loops, genome=example / "genome.fa", motifs=bank, options=PairOptions(**options)
+        )
+
+
 def test_a_stored_model_still_loads():
     stored = load_pair_model(STORED)
     site, other = "GCCACCAGGGGGCGC", "GCGCCCCCTGGTGGC"

@@ -39,6 +39,11 @@ def test_the_planted_motifs_are_named_and_written(written):
     assert comparison.fitness[0] == pytest.approx(comparison.best_fitness[0], rel=0.2)
 
 
+def test_shares_are_of_the_unrelated_peaks(written):
+    found, first = written[0], written[0].families[0]
+    assert first.support * found.unrelated == pytest.approx(len(first.offsets))
+
+
 def test_the_archive_loads_back(written):
     found, folder = written
     for read, run in zip(cistrix.load_archive(folder), found.archives, strict=True):

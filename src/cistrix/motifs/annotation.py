@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from cistrix.dna.hits import Hits
 from cistrix.dna.motif import Motif
 from cistrix.dna.sequences import Sequences
+from cistrix.motifs.known.null_scores import STEPS_PER_BIT
 from cistrix.motifs.sites import best_sites
 
 SUFFIXES = ("sites", "score", "offset")
@@ -69,7 +70,7 @@ class RowSites:
         best = self._best()
         offsets = np.zeros(shape, np.int64)
         offsets.flat[cells[best]] = (hits.start + self._widths // 2 - self.anchors[hits.row])[best]
-        scores.flat[cells[best]] = hits.score[best] / 100
+        scores.flat[cells[best]] = hits.score[best] / STEPS_PER_BIT
         columns: dict[str, Any] = {}
         for at, name in enumerate(names):
             offset = pd.arrays.IntegerArray(offsets[:, at].copy(), counts[:, at] == 0)
@@ -91,7 +92,7 @@ class RowSites:
                 "start": start,
                 "end": start + self._widths,
                 "name": np.array(names, object)[hits.motif],
-                "score": hits.score / 100,
+                "score": hits.score / STEPS_PER_BIT,
                 "strand": np.where(reverse, "-", "+"),
             }
         )

@@ -23,9 +23,8 @@ Flag = Literal["", "low complexity", "repeat", "common word"]
 COMMON_FOLD = 1.5
 """Outside its repeats, real DNA has vague words about this much more often than its shuffles do."""
 
-
 _TAIL = "A" * 20
-"""All three end in a run of A, which by itself is no sign of them."""
+"""Repeats such as Alu end in a run of A, which by itself is no sign of them."""
 _LONGEST_UNIT = 6
 _SHORTEST_RUN = 6
 _INFORMATIVE = 0.25
@@ -36,9 +35,8 @@ _REPEAT_BITS = 15.0
 _NEAR_BEST = 0.85
 _GAP, _FLANK = 10, 32
 """Copies are told by their flanks. Those start beyond the rest of a longer site, or its partner."""
-_CHANCE_COPIES = (
-    3000  # Possible words for each site, so that a few sites in 100 share one by chance.
-)
+_CHANCE_COPIES = 3000
+"""Possible words for each site, so that a few sites in 100 share one by chance."""
 _SIMPLE_MARGIN, _SIMPLE_SHARE = 4, 0.7
 
 
@@ -109,10 +107,8 @@ def _share_flanks(around: NDArray[np.uint8]) -> NDArray[np.bool_]:
 
 def _in_known_repeat(around: NDArray[np.uint8], repeats: tuple[str, ...]) -> NDArray[np.bool_]:
     """Whether each site's middle is in or beside a word of one of the repeats."""
-    covered, middle = (
-        in_repeats(around.ravel(), repeats).reshape(around.shape),
-        around.shape[1] // 2,
-    )
+    covered = in_repeats(around.ravel(), repeats).reshape(around.shape)
+    middle = around.shape[1] // 2
     return covered[:, middle - _BESIDE : middle + _BESIDE].sum(axis=1) > 0
 
 

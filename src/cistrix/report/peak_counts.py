@@ -9,7 +9,6 @@ from cistrix.report.table import HtmlTable
 
 def counts_section(
     data: Labelled,
-    independent: Labelled,
     discovery: Discovery,
     *,
     given: int | None = None,
@@ -20,9 +19,9 @@ def counts_section(
     """Each number beside what it counts.
 
     Of the rows ``given``, the peaks of ``data`` were used. Some of these were kept for the model to
-    be ``tested`` on, and the rest hold the ``independent`` ones that the motifs were measured in.
+    be ``tested`` on, and the rest hold the unrelated ones that the motifs were measured in.
     """
-    used, unrelated, rows = int(data.labels.sum()), int(independent.labels.sum()), []
+    used, unrelated, rows = int(data.labels.sum()), discovery.unrelated, []
     if given is not None and given != used:
         rows.append(
             ("Given", given, "The rows of the input, with any that are unbound or dropped.")

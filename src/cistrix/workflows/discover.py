@@ -9,7 +9,6 @@ from cistrix.core.memory import TO_FIND_MOTIFS
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.options import WindowOptions
-from cistrix.datasets.related import one_per_group
 from cistrix.io.genomes.reader import GenomeSource, open_genome
 from cistrix.io.motifs.reader import MotifSource, load_motifs
 from cistrix.io.motifs.writer import write_motifs
@@ -85,7 +84,7 @@ def discover(
             save_motifs(discovery, paper_files(job.folder, "motifs"))
             sections = [
                 motif_section(discovery),
-                counts_section(data, one_per_group(data), discovery),
+                counts_section(data, discovery),
                 inputs_section(job.ledger, data, genome=genome),
                 archive_section(discovery),
             ]

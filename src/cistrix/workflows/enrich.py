@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from cistrix.core.progress import stage
 from cistrix.core.runtime import Runtime
 from cistrix.datasets.options import WindowOptions
+from cistrix.datasets.related import independent_rows
 from cistrix.io.genomes.reader import GenomeSource, open_genome
 from cistrix.io.motifs.reader import MotifSource
 from cistrix.io.rows import SequenceSource
@@ -57,7 +58,7 @@ def enrich(
             f"Testing {len(known.motifs):,} motifs in {data.labels.sum():,} peaks against "
             f"{(~data.labels).sum():,} {data.background} background sequences"
         )
-        table = rank_known_motifs(data, known, options).table
+        table = rank_known_motifs(independent_rows(data), known, options).table
         if table.empty:
             stage("No motif is significantly enriched.")
         if output is not None:

@@ -176,8 +176,7 @@ def _analyse(
     discovery = find_motifs(training, options, runtime, compared, database.repeats)
     discovery = name_discovery(discovery, database)
     stage(f"Testing {len(database.motifs):,} known motifs")
-    independent = one_per_group(training)
-    known = rank_known_motifs(independent, database)
+    known = rank_known_motifs(one_per_group(training), database)
     spacings = discovered_spacings(training, discovery, database)
     stage("Training the binding model")
     prior = load_prior(options.training(), database)
@@ -218,7 +217,6 @@ def _analyse(
         bases_section(mutated, shown, f"the {len(tested):,} peaks of the test set"),
         counts_section(
             data,
-            independent,
             discovery,
             given=len(inputs.rows.content),
             tested=len(tested),

@@ -55,15 +55,13 @@ def scan(
         in order of input row and then of start. Coordinates are 0-based and half-open, on the
         chromosome if the input is regions. Scores are in bits, and `matched` reads along the motif.
     """
-    runtime.apply()
-    loaded, frequencies = (
-        load_motifs(motifs),
-        _base_frequencies(sequences, genome, options, regions),
-    )
-    columns = HitColumns(loaded)
-    parts: list[list[NDArray[Any]]] = []
-    batches = _searched(loaded, sequences, genome, regions)
-    scan_batches(loaded, batches, options, frequencies, columns, parts.extend)
+    with file_job(locals()):
+        loaded = load_motifs(motifs)
+        frequencies = _base_frequencies(sequences, genome, options, regions)
+        columns = HitColumns(loaded)
+        parts: list[list[NDArray[Any]]] = []
+        batches = _searched(loaded, sequences, genome, regions)
+        scan_batches(loaded, batches, options, frequencies, columns, parts.extend)
     return columns.table(parts)
 
 
@@ -92,10 +90,8 @@ def write_scan(
     """
     with file_job(locals()), open_output(output) as stream:
         check_option("format", format, HitFormat)
-        loaded, frequencies = (
-            load_motifs(motifs),
-            _base_frequencies(sequences, genome, options, regions),
-        )
+        loaded = load_motifs(motifs)
+        frequencies = _base_frequencies(sequences, genome, options, regions)
         rows = HitRows(loaded, format)
         stream.flush()
         header = [rows.header]  # Held back, so that input refused at once leaves no output.

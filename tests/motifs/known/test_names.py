@@ -11,7 +11,7 @@ from cistrix.motifs.discovery.results import DiscoveredMotif
 from cistrix.motifs.known import catalogue
 from cistrix.motifs.known.alignment import AlignmentNull, align_by_cosine
 from cistrix.motifs.known.names import name_columns, name_motifs
-from cistrix.motifs.known.symbols import gene_symbols
+from cistrix.motifs.known.symbols import family_names, gene_symbols
 from cistrix.workflows.database import load_database
 
 
@@ -99,6 +99,12 @@ def test_jaspar_families_have_distinct_and_familiar_names():
     of = {m.name: names[f] for m, f in zip(database.motifs, database.catalogue.family, strict=True)}
     expected = {"FOXA2": "FOX", "HNF4G": "HNF4", "CEBPA": "CEBP", "HNF1B": "HNF1", "SP1": "KLF/SP"}
     assert {factor: of[factor] for factor in expected} == expected
+    assert {"NFI", "NFI (CTTGGCA)", "CTCF", "CTCF (31 bp)"} <= set(names)
+
+
+def test_families_of_one_name_and_one_consensus_stay_apart():
+    names = family_names([[0], [1], [2]], [("ABC1",)] * 3, np.ones(3), ["GATA"] * 3)
+    assert names == ["ABC1", "ABC1 (GATA)", "ABC1 (GATA, motif 3)"]
 
 
 def test_the_match_lies_under_the_query():

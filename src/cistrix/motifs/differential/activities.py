@@ -18,10 +18,7 @@ from cistrix.motifs.discovery.results import DiscoveredMotif, Discovery
 from cistrix.motifs.known.database import MotifDatabase
 from cistrix.motifs.known.names import name_columns
 from cistrix.stats.effects import held_out_share, marginal_effects
-from cistrix.stats.joint_selection import (
-    cross_products,
-    remove_nuisance,
-)
+from cistrix.stats.joint_selection import cross_products, remove_nuisance
 
 _ECHO = 0.5  # Of its effect, which independent families account for.
 _DE_NOVO_COLUMNS = [
@@ -128,11 +125,8 @@ def _explained(
         remove_nuisance(found, data.nuisance)
         features = np.hstack([features, found])
         fitted = cross_products(features[training], residuals[training])
-    tested, new = (
-        cross_products(features[held], residuals[held]),
-        [*range(known, features.shape[1])],
-    )
-    rows = len(residuals)
+    tested = cross_products(features[held], residuals[held])
+    rows, new = len(residuals), [*range(known, features.shape[1])]
     left = residuals.var(axis=0, dtype=float) / data.responses.var(axis=0, dtype=float).clip(1e-12)
     left = np.minimum(left * (rows - 1) / max(rows - terms - 1, 1), 1)
 

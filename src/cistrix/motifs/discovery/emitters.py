@@ -69,9 +69,8 @@ class WordStarts:
                 best < RECIPE.seeds.explained * (self._words != N).sum(axis=1)
             ]
         chosen = np.full((_EMITTERS.word_climbs, RECIPE.seeds.span), N, np.uint8)
-        chosen[:, 6:12] = self._rng.integers(
-            4, size=(_EMITTERS.word_climbs, 6)
-        )  # For when the words run out.
+        # Random words, for when the enriched ones run out.
+        chosen[:, 6:12] = self._rng.integers(4, size=(_EMITTERS.word_climbs, 6))
         chosen[: len(self._words)] = self._words[: _EMITTERS.word_climbs]
         self._words = self._words[_EMITTERS.word_climbs :]
         letters = RECIPE.seeds.weight * np.eye(5, 4, dtype=np.float32)

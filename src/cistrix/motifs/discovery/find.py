@@ -45,7 +45,8 @@ def find_motifs(
     everything, data = data, independent_rows(data)
     _check(data, options)
     window = int(np.median(data.sequences.lengths[data.labels]))
-    stage(f"Searching {data.labels.sum():,} peaks for motifs, in windows of {window:,} bases")
+    peaks = int(data.labels.sum())
+    stage(f"Searching {peaks:,} peaks for motifs, in windows of {window:,} bases")
     rng = runtime.rng("motif discovery")
     searched, held = (
         split_for_search(data, options.holdout, rng) if options.holdout else (data, None)
@@ -81,7 +82,9 @@ def find_motifs(
     ids = {each.motif.id: f"motif_{rank}" for rank, each in enumerate(found[: options.motifs], 1)}
     found = [_numbered(each, ids) for each in found[: options.motifs]]
     archives = [_with_families(archive, found) for archive in archives]
-    discovery = Discovery(found, archives, held_peaks, window, options.preset, data.centred)
+    discovery = Discovery(
+        found, archives, held_peaks, window, options.preset, data.centred, unrelated=peaks
+    )
     if data.centred and not discovery.centred and data.background == "genomic":
         notice("No motif is central. Are the peaks and the genome the same assembly?")
     return discovery.from_start_sites(data)

@@ -47,9 +47,8 @@ class PaperFitness:
         weights = logs - np.log2(self.frequencies)
         peaks = self._sorted_hits(weights, self.peaks)
         top = math.ceil(_PAPER.top_share * peaks.shape[1])
-        trimmed = peaks[:, -top:][
-            :, int(_PAPER.trimmed_share * top) : top - int(_PAPER.trimmed_share * top)
-        ]
+        cut = int(_PAPER.trimmed_share * top)
+        trimmed = peaks[:, -top:][:, cut : top - cut]
 
         def support() -> NDArray[np.floating]:
             threshold = _percentile(self._sorted_hits(weights, self.background), 95)

@@ -80,6 +80,8 @@ class Discovery(Displayed):
     """False for broad regions without summits, where no motif need be central."""
     upstream: int | None = None
     """In windows given by their two sides: the bases before the start site or summit."""
+    unrelated: int = 0
+    """How many peaks the shares are of: related ones count once."""
 
     def __repr__(self) -> str:
         return f"<Discovery: {', '.join(motif.name for motif in self.motifs)}>"

@@ -33,9 +33,8 @@ def as_motif(weights: Weights) -> Motif:
 
 def information(probabilities: NDArray[np.floating]) -> NDArray[np.float32]:
     """Bits per column, against uniform base frequencies."""
-    return np.einsum("...b,...b->...", probabilities, as_weights(probabilities)) / np.float32(
-        np.log(2)
-    )
+    nats = np.einsum("...b,...b->...", probabilities, as_weights(probabilities))
+    return nats / np.float32(np.log(2))
 
 
 def informative_columns(weights: Weights, least: int, most: int, flank_bits: float) -> slice:

@@ -42,13 +42,14 @@ class Catalogue:
 def build_catalogue(motifs: Sequence[Motif], symbols: Sequence[tuple[str, ...]]) -> Catalogue:
     """Group the motifs by their matrices and gene symbols, and name each group after those."""
     standing = np.array([_standing(motif) for motif in motifs])
-    settings = VERSION, FAMILY_COSINE, _KIN, symbols, [motif.width for motif in motifs]
+    settings = VERSION, FAMILY_COSINE, _KIN, [motif.width for motif in motifs], symbols
     digest = hashlib.sha256(repr(settings).encode() + standing.tobytes())
     digest.update(np.concatenate([motif.probabilities for motif in motifs]).tobytes())
 
     def named_groups() -> tuple[list[list[int]], list[str]]:
         groups = _cluster(motifs, symbols, standing)
-        return groups, family_names(groups, symbols, 1 + standing**2)
+        consensuses = [motifs[group[0]].consensus for group in groups]
+        return groups, family_names(groups, symbols, 1 + standing**2, consensuses)
 
     groups, names = cached_json("families", digest.hexdigest()[:32], named_groups)
     members, family = [np.array(group) for group in groups], np.empty(len(motifs), np.int64)

@@ -10,7 +10,6 @@ from scipy.special import ndtri, ndtri_exp
 
 from cistrix.core.threads import map_threads
 from cistrix.datasets.nuisance import base_composition, nuisance_strata
-from cistrix.datasets.related import independent_rows
 from cistrix.dna.batches import Rows
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
@@ -66,12 +65,12 @@ def rank_known_motifs(
 ) -> EnrichedMotifs:
     """Test every motif, keep the significant ones, and find the families that stand on their own.
 
-    The independent families come first, then the echoes of each in turn, then flagged motifs.
+    The rows must be unrelated. The independent families come first, then the echoes of each in
+    turn, then flagged motifs.
     """
     import pandas as pd
 
     motifs = database.motifs
-    data = independent_rows(data)
     strata = nuisance_strata(data)
     table = _table(motif_tests(motifs, data, strata, NULL_ODDS))
     table = table.assign(family=database.catalogue.family)

@@ -1,7 +1,7 @@
 """Gene symbols in the names of motifs, and the stems that a family's symbols share."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -21,6 +21,7 @@ _DECORATION = re.compile(
     re.VERBOSE,
 )
 _MOST_STEMS = 3
+_LONGEST_SPELLED = 12
 _FEWEST_FOR_TWO_LETTERS = 4  # Symbols, for a stem such as SP.
 _MOSTLY_DIMERS = 0.75
 _LEAST_SHARE = 0.3  # Of the first stem's score, for a further stem to be named.
@@ -46,27 +47,30 @@ def family_names(
     members: Sequence[Sequence[int]],
     symbols: Sequence[tuple[str, ...]],
     weights: NDArray[np.float64],
+    consensuses: Sequence[str],
 ) -> list[str]:
-    """A distinct name for each family, given the symbols and the weight of each motif.
+    """A distinct name for each family, given its consensus and each motif's symbols and weight.
 
     A name is up to three stems, such as `KLF/SP`, that cover much of the family and little of any
     other. A family of dimers is named after its first motif. Where families share a name, all but
-    the first get a number.
+    the first add their consensus or, if that is long, its width: `NFI (CTTGGCA)`, `CTCF (31 bp)`.
     """
 
     def mentions(motifs: Iterable[int]) -> _Mentions:
         return [(symbol, weights[m] / len(symbols[m])) for m in motifs for symbol in symbols[m]]
 
     everywhere = _stem_weights(mentions(range(len(symbols))))
-    names, seen = [], Counter[str]()
-    for family in members:
+    names: dict[str, None] = {}
+    for family, consensus in zip(members, consensuses, strict=True):
         if np.mean([len(symbols[m]) > 1 for m in family]) >= _MOSTLY_DIMERS:
             name = "::".join(symbols[family[0]])
         else:
             name = "/".join(_covering_stems(mentions(family), everywhere))
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names
+        forms = [f"{len(consensus)} bp"] * (len(consensus) > _LONGEST_SPELLED) + [consensus]
+        forms += [f"{consensus}, motif {family[0] + 1}"]
+        tried = [name, *(f"{name} ({form})" for form in forms)]
+        names[next(each for each in tried if each not in names)] = None
+    return list(names)
 
 
 def _covering_stems(left: _Mentions, everywhere: dict[str, float]) -> list[str]:

@@ -1,7 +1,7 @@
 """What may lie beside the primary site, motifs and short words, and where each does."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -97,10 +97,12 @@ def motif_tallies(
     for width in np.unique(widths):
         chosen = np.flatnonzero(widths == width)
         strands = [(partners[at // 2], bool(at % 2)) for at in chosen]
-        yield replace(_motif_tally(strands, found[chosen], gaps), rivals=len(widths))
+        yield _motif_tally(strands, found[chosen], gaps, len(widths))
 
 
-def _motif_tally(strands: list[tuple[Partner, bool]], found: NDArray[np.int16], gaps: int) -> Tally:
+def _motif_tally(
+    strands: list[tuple[Partner, bool]], found: NDArray[np.int16], gaps: int, rivals: int
+) -> Tally:
     counts = np.apply_along_axis(np.bincount, 2, found + 1, minlength=gaps + 1)[..., 1:]
     turned = [p.motif.reverse_complement() if other else p.motif for p, other in strands]
 
@@ -108,4 +110,4 @@ def _motif_tally(strands: list[tuple[Partner, bool]], found: NDArray[np.int16], 
         return np.flatnonzero(found[partner, side] == gap)
 
     matrices = np.array([motif.probabilities for motif in turned])
-    return Tally(matrices, counts, rows_of, strands.__getitem__, len(strands))
+    return Tally(matrices, counts, rows_of, strands.__getitem__, rivals)

@@ -122,9 +122,8 @@ class Bilinear(nn.Bilinear):
 
     def forward(self, input1: Tensor, input2: Tensor) -> Tensor:
         halfway = functional.linear(input2, self.weight.flatten(0, 1))
-        return (halfway.view(len(input1), self.out_features, -1) * input1[:, None]).sum(
-            2
-        ) + self.bias
+        products = halfway.view(len(input1), self.out_features, -1) * input1[:, None]
+        return products.sum(2) + self.bias
 
 
 _FUSIONS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {

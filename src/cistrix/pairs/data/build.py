@@ -221,10 +221,17 @@ def _training_table(
     positions, labels = positions[rows], labels[rows]
     if loops_only:
         positions, labels = _with_negatives(positions, table, options, rng)
+    else:
+        _refuse_negatives(options)
     if not len(positions):
         raise InputError("no pair is left to train on", path=table.table.path)
     _count_padding(around.genome, chromosomes, positions, windows)
     return _cut(around, chromosomes, positions, labels, windows)
+
+
+def _refuse_negatives(options: PairOptions) -> None:
+    if "negatives" in options.changed():
+        raise InputError("--negatives applies only to a table of pairs that are all positive")
 
 
 def _with_negatives(
@@ -267,6 +274,7 @@ def _training_sequences(given: PairSequences, options: PairOptions) -> Pairs:
     """All windows of a side get one width, since lengths can give the label away."""
     if given.labels is None:
         raise InputError("sequences need labels", remedy="Name a third file, with one per line.")
+    _refuse_negatives(options)
     sides = given.sides
     widest = _MOTIF_WINDOWS[0] if options.model == "motif" else MAX_WIDTH
     usual = [np.quantile(side.lengths, _SHORT_SHARE, method="lower") for side in sides]

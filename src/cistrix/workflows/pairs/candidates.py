@@ -87,11 +87,8 @@ def _tables(
     options: CandidateOptions,
     out: LinkOutput | None,
 ) -> Iterator[pd.DataFrame]:
-    own, further, annotation = (
-        read_peaks(elements, columns),
-        read_named_peaks(peaks),
-        read_genes(genes),
-    )
+    own, further = read_peaks(elements, columns), read_named_peaks(peaks)
+    annotation = read_genes(genes)
     if out is not None:
         out.check_genes(annotation.names)
     if genome is not None:

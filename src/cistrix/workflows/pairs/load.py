@@ -9,6 +9,7 @@ import pandas as pd
 
 from cistrix.core.errors import InputError
 from cistrix.core.ledger import notice
+from cistrix.core.options import flag
 from cistrix.core.progress import stage
 from cistrix.dna.assemblies import recognise_assembly
 from cistrix.dna.genome import Genome
@@ -33,6 +34,9 @@ PairSource: TypeAlias = FilePath | pd.DataFrame | tuple[Any, ...]
 PeakSource: TypeAlias = FilePath | pd.DataFrame
 PeakSources: TypeAlias = Mapping[str, PeakSource] | Sequence[str] | None
 """Peaks by name: a dictionary, or strings of the form NAME=FILE."""
+
+_OF_NETWORKS = ("epochs", "patience", "batch", "learning_rate")
+_OF_MOTIF_MODEL = ("keep", "max_motifs")
 
 
 def read_pairs(
@@ -122,6 +126,12 @@ def load_training_pairs(
     """Read labelled pairs, or loops that are then given negatives."""
     if peaks and options.model != "motif":
         raise InputError("--peaks applies to --model motif alone")
+    for name in options.changed():
+        if name in (_OF_NETWORKS if options.model == "motif" else _OF_MOTIF_MODEL):
+            remedy = "Leave it out, or choose another --model."
+            raise InputError(
+                f"{flag(name)} has no effect on --model {options.model}", remedy=remedy
+            )
     named = read_named_peaks(peaks)
     pairs = training_pairs(*read_pairs(source, genome, options, columns), options, rng, named)
     first, second = pairs.windows
@@ -137,6 +147,8 @@ def load_bank(
 ) -> list[Motif]:
     """The motifs that the motif model may use, with JASPAR's own CTCF if its prior applies."""
     if options.model != "motif":
+        if not is_auto(motifs):
+            raise InputError("--motifs applies to --model motif alone")
         return []
     bank = load_database(motifs, genome).motifs if is_auto(motifs) else load_motifs(motifs)
     if not options.keeps_ctcf:
