@@ -106,3 +106,11 @@ def test_baselines_take_the_planted_motif_and_the_direction_of_gc():
     assert baselines.cpg_sign == -1
     for scores in baselines.scores(data.sequences).values():
         assert scores[labels].mean() > scores[~labels].mean()
+
+
+@pytest.mark.parametrize("kind", ["network-v1", "ensemble-v1", "ensemble-v3"])
+def test_a_calibrated_scorer_follows_the_line(kind):
+    scorer = load_model(STORED / f"binding-{kind}").scorer
+    sequences = Sequences.from_matrix(np.random.default_rng(0).integers(4, size=(20, 101)))
+    expected = -3 + 0.7 * scorer.logits(sequences)
+    np.testing.assert_allclose(scorer.calibrated(-3, 0.7).logits(sequences), expected, atol=1e-4)

@@ -81,10 +81,7 @@ def test_no_site_is_scored_by_a_model_that_saw_any_of_its_window(finished):
         seen = windows.overlaps(rows)
         assert not seen[fold == held].any()
         assert seen[(fold != held) & sites.bound].mean() > 0.9
-    metrics = json.loads((folder / "metrics.json").read_text())
-    tested = sites.genome.extract(windows.take(fold == 0))
-    line, logits = metrics["calibration"], cistrix.load_model(folder).logits(tested)
-    expected = 1 / (1 + np.exp(-line["intercept"] - line["slope"] * logits))
+    expected = cistrix.load_model(folder).predict(sites.genome.extract(windows.take(fold == 0)))
     assert result.probability[fold == 0] == pytest.approx(expected, abs=1e-5)
 
 

@@ -47,7 +47,7 @@ class BindingModel:
     rows: int
     """The training rows, without the spare windows of their background."""
     positive_share: float
-    """The share of bound training rows, which the probabilities presuppose."""
+    """The share of bound rows that the probabilities presuppose: in training, or among sites."""
     seen: Fingerprint
     baselines: Baselines
     filters: FilterProfile

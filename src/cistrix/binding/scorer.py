@@ -55,6 +55,10 @@ class Scorer(Protocol):
         """
         ...
 
+    def calibrated(self, intercept: float, slope: float) -> Self:
+        """Return the scorer whose logits are ``intercept + slope *`` this one's."""
+        ...
+
     def state(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return the architecture, fit for JSON, and the weights."""
         ...

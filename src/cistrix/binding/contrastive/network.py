@@ -1,7 +1,7 @@
 """The published one-layer network once it is trained. On the CPU it scores without torch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -108,6 +108,11 @@ class NetworkScorer:
             effects[:, f] = logits - self.head(best)
             best[:, f] = heard
         return effects
+
+    def calibrated(self, intercept: float, slope: float) -> Self:
+        """Return the network whose logits are ``intercept + slope *`` this one's."""
+        bias = intercept + slope * self.output_bias
+        return replace(self, output=slope * self.output, output_bias=bias)
 
     def state(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """Return the architecture with the record of training, and the weights."""

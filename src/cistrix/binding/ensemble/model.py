@@ -1,7 +1,7 @@
 """A trained ensemble: scoring, and the arrays that store it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -65,6 +65,17 @@ class Ensemble:
         """Each filter's output times the logit's gradient in it, shape (n, filters)."""
         with serial_blas():
             return by_blocks(self._effects, sequences, len(self.filters()))
+
+    def calibrated(self, intercept: float, slope: float) -> Self:
+        return replace(
+            self,
+            intercept=intercept + slope * self.intercept,
+            tables=tuple(slope * table for table in self.tables),
+            strand_tables=tuple(slope * table for table in self.strand_tables),
+            motif_weights=slope * self.motif_weights,
+            fourier_weights=slope * self.fourier_weights,
+            network_weight=slope * self.network_weight,
+        )
 
     def state(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         header = {

@@ -1,5 +1,6 @@
 """Gives every site a probability from a model that was trained on the rest of the genome."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import NDArray
 
 from cistrix.binding.fitting import fit_model
 from cistrix.binding.held_out import with_held_out
-from cistrix.binding.occupancy.results import Calibration, Occupancy
+from cistrix.binding.occupancy.results import Occupancy
 from cistrix.binding.occupancy.sets import FOLDS, TEST_FOLD
 from cistrix.binding.occupancy.task import OccupancyTask
 from cistrix.binding.options import TrainOptions
@@ -28,7 +29,7 @@ def fit_occupancy(
     runtime: Runtime,
     checkpoint: Path | None = None,
 ) -> Occupancy:
-    """Train one model for each fold. That of the test fold is kept, and scored on the test set."""
+    """Train one model for each fold. That of the test fold is kept, with a site's log-odds."""
     sites, rng = task.sites, runtime.rng("occupancy rows")
     rows, fold = task.rows(rng), task.folds.of(sites.places)
     logits = np.empty(len(sites))
@@ -42,19 +43,25 @@ def fit_occupancy(
         for part, windows in track(sites.batches(scored), "Scoring sites"):
             logits[part] = model.logits(windows, runtime)
         if held == TEST_FOLD:
-            performance = score_model(model, sites.data(task.sets.test), runtime, _SPLIT)
-            kept = with_held_out(model, performance)
+            kept = model
     labelled, chance = sites.bound | sites.unbound, np.empty(len(sites))
-    lines = []
     for held in range(FOLDS):
         others = labelled & (fold != held)
-        lines.append(line := _calibration(logits[others], sites.bound[others]))
-        chance[fold == held] = probability(line.intercept + line.slope * logits[fold == held])
-    return Occupancy(task, chance, *kept, lines[TEST_FOLD])
+        intercept, slope = _calibration(logits[others], sites.bound[others])
+        chance[fold == held] = probability(intercept + slope * logits[fold == held])
+        if held == TEST_FOLD:
+            kept = replace(
+                kept,
+                scorer=kept.scorer.calibrated(intercept, slope),
+                filters=replace(kept.filters, effects=slope * kept.filters.effects),
+                positive_share=float(sites.bound[others].mean()),
+            )
+    performance = score_model(kept, sites.data(task.sets.test), runtime, _SPLIT)
+    return Occupancy(task, chance, *with_held_out(kept, performance))
 
 
-def _calibration(logits: NDArray[np.float64], labels: NDArray[np.bool_]) -> Calibration:
-    """Bound sites are far rarer in the genome than among the rows that a model learns from."""
+def _calibration(logits: NDArray[np.float64], labels: NDArray[np.bool_]) -> list[float]:
+    """The intercept and slope. Bound sites are far rarer in the genome than among training rows."""
     with serial_blas():
         fit = fit_logistic(logits[:, None], labels, np.ones(len(labels)), np.ones(1), means=1.0)
-    return Calibration(*fit.weights.tolist())
+    return [float(weight) for weight in fit.weights]

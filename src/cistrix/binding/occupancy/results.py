@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,13 +26,6 @@ from cistrix.stats.metrics import (
 )
 
 
-class Calibration(NamedTuple):
-    """A site's log-odds is `intercept + slope *` the model's."""
-
-    intercept: float
-    slope: float
-
-
 @dataclass(frozen=True, eq=False)
 class Occupancy(Displayed):
     """Which sites of a motif are bound, and how well their sequence tells.
@@ -40,16 +33,14 @@ class Occupancy(Displayed):
     Attributes:
         task: The sites with their labels and folds.
         probability: Each site's chance of being bound, from a model that never saw it.
-        model: The model that was trained without the test fold.
+        model: The model that was trained without the test fold. It gives that fold's `probability`.
         performance: Its scores on the matched test set.
-        calibration: The line from that model's log-odds to a site's.
     """
 
     task: OccupancyTask
     probability: NDArray[np.float64]
     model: BindingModel
     performance: Performance
-    calibration: Calibration
 
     def __repr__(self) -> str:
         bound, sites = self.task.sites.bound.sum(), len(self.probability)
@@ -146,7 +137,6 @@ class Occupancy(Displayed):
                 "p_value": self.task.p_value,
                 "support": float(self.task.regions.overlaps(sites.places).mean()),
             },
-            "calibration": self.calibration._asdict(),
         }
 
     def summary(self) -> str:
