@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from numba.core import caching, dispatcher, serialize
+from numba.core.runtime import rtsys
 
 from cistrix.core.cache import optional_write
 
@@ -44,6 +45,11 @@ class _Cache(caching.FunctionCache):
         # The prefix hides the files from a plain Numba that shares the folder.
         name, stamp = f"checked-{self._impl.filename_base}", self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, name, stamp)
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """Numba would first import all that its compiler needs. Stored code needs its runtime."""
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with optional_write(self.cache_path):

@@ -47,10 +47,11 @@ class Pass:
         self._pooled = np.zeros((n, 2, filters), np.float32)
         below = np.empty((parts if layers else 0, n, filters), np.float32)
         pool_hits(self._hits, *self._first, self._pooled, below)
-        inputs = [(self._pooled * self._kept).reshape(n, -1), composition * INPUT_SCALE]
+        pooled = self._pooled if kept is None else self._pooled * kept
+        inputs = [pooled.reshape(n, -1), composition * INPUT_SCALE]
         self._layers: list[tuple[Floats, Floats]] = []
         if layers:
-            below *= self._kept[:, 1]
+            below = below if kept is None else below * kept[:, 1]
             for layer in layers:
                 above = _convolve(below, weights[f"context{layer}"], 2**layer)
                 above += weights[f"context_bias{layer}"][:, None]
@@ -59,7 +60,9 @@ class Pass:
             self._context = below
             inputs.append(np.einsum("pnc,pc->nc", below, weights["context_places"] * (4 / parts)))
         self._inputs = np.concatenate(inputs, axis=1)
-        self._hidden = np.maximum(self._inputs @ weights["hidden"] + weights["hidden_bias"], 0)
+        self._hidden = self._inputs @ weights["hidden"]
+        self._hidden += weights["hidden_bias"]
+        np.maximum(self._hidden, 0, out=self._hidden)
         self.logits: Floats = self._hidden @ weights["output"] + self._inputs @ weights["linear"]
         self.logits += weights["output_bias"]
 

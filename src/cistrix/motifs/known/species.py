@@ -10,7 +10,6 @@ from cistrix.datasets.splits import sample_classes
 from cistrix.dna.labelled import Labelled
 from cistrix.dna.motif import Motif
 from cistrix.motifs.flags import COMMON_FOLD, flag_motif
-from cistrix.motifs.known.enrich import motif_tests
 from cistrix.motifs.known.families import motif_similarity
 
 USUAL = "vertebrates"
@@ -26,6 +25,8 @@ _CLOSE, _CLOSER = 0.8, 0.15
 
 def collection_for_peaks(data: Labelled, collections: Collections, rng: np.random.Generator) -> str:
     """The collection that has a motif enriched far beyond all those of vertebrates, if one has."""
+    from cistrix.motifs.known.enrich import motif_tests  # SciPy, which takes long to import.
+
     most = int(np.clip(_BASES // max(data.sequences.lengths.mean(), 1), 200, _ROWS))
     sample = one_per_group(sample_classes(data, most, rng))
     strata, evidence = nuisance_strata(sample), {}
