@@ -7,7 +7,7 @@ settings, of how this cistrix answers. Both must match. The key alone finds an o
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -72,6 +72,7 @@ def task_key(task: Task, checksum: Callable[[Path], str | None]) -> str:
 
     So moving a file, a new option or a changed default leaves the key as it is.
     """
+    elsewhere = ["database"] + ["encoder"] * (task.after is not None)
 
     def describe(value: Any) -> Any:
         if isinstance(value, Path):
@@ -80,17 +81,16 @@ def task_key(task: Task, checksum: Callable[[Path], str | None]) -> str:
             return [checksum(file) for file in files]
         if is_dataclass(value):
             given = [(f.name, getattr(value, f.name), f.default) for f in fields(value)]
-            return {k: describe(v) for k, v, usual in given if v != usual and k != "database"}
+            return {k: describe(v) for k, v, usual in given if v != usual and k not in elsewhere}
         return float(value) if type(value) is int else value
 
-    options = task.options if task.after is None else replace(task.options, encoder=None)
     return digest(
         [
             task.job,
             [describe(file) for file in task.files()],
             _USUAL_DATABASE if task.database == DEFAULT_DATABASE else describe(_database(task)),
             *filter(None, split_choice(task.database)[1:]),
-            *map(describe, (options, task.genome, task.windows)),
+            *map(describe, (task.options, task.genome, task.windows)),
             task.runtime.seed,
             task.after and task_key(task.after, checksum),
         ]
