@@ -2,10 +2,12 @@
 
 import logging
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +33,12 @@ _one_at_a_time = threading.Lock()
 def workers(scheduler: str | None) -> Iterator[Runner]:
     """A function that runs tasks, each into its folder."""
     if scheduler is None:
-        yield _run_locally
+        idle: dict[int, list[Any]] = defaultdict(list)
+        try:
+            yield partial(_run_locally, idle)
+        finally:
+            for pool in chain(*idle.values()):
+                pool.shutdown()
         return
     try:
         from distributed import Client
@@ -53,14 +60,18 @@ def _quietly(task: Task, folder: Path, threads: int) -> str | None:
     return carry_out(task, folder, threads)
 
 
-def _run_locally(tasks: Mapping[Path, Task]) -> Outcomes:
-    """Each process is a pool of its own, so that one that dies takes only its own task along."""
+def _run_locally(by_threads: Mapping[int, list[Any]], tasks: Mapping[Path, Task]) -> Outcomes:
+    """Each process is a pool of its own, so that one that dies takes only its own task along.
+
+    `by_threads` keeps the idle ones for the next call, since one takes seconds to start.
+    """
     slots = min(thread_count(), len(tasks))
     threads = thread_count() // max(slots, 1)
     environment = dict.fromkeys(_THREAD_VARIABLES, str(threads))
     start = partial(ProcessPoolExecutor, 1, timeout=_IDLE_SECONDS, env=environment)
     waiting = [(folder, 1) for folder in reversed(list(tasks))]
-    idle = [start() for _ in range(slots)]
+    idle = by_threads[threads]
+    idle += [start() for _ in range(slots - len(idle))]
     running: dict[Future[str | None], tuple[Any, Path, int]] = {}
     try:
         while waiting or running:
@@ -79,8 +90,6 @@ def _run_locally(tasks: Mapping[Path, Task]) -> Outcomes:
                 else:
                     yield folder, f"its process died {attempt} times, perhaps for lack of memory"
     finally:
-        for pool in idle:
-            pool.shutdown()
         for pool, _, _ in running.values():
             pool.shutdown(kill_workers=True)
 
