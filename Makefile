@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The tests start many processes, and each would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint docs wheel-check
 
 demo: .venv/installed
 	$(BIN)/cistrix run --example -o demo --force
 
+# Idle threads of BLAS and torch would spin on the core that the other process needs.
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2 --dist loadfile
+	OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=PASSIVE $(BIN)/pytest -n 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

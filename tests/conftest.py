@@ -1,10 +1,14 @@
+import gc
 import os
+import pickle
 import socket
+from contextvars import Context
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from cistrix.core.threads import set_threads
@@ -18,6 +22,7 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("quick")
+gc.set_threshold(50_000)  # As on the command line: the libraries hold masses of lasting objects.
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -65,22 +70,37 @@ def real_data():
     return Path(os.environ["CISTRIX_DATA"]).resolve()
 
 
-@pytest.fixture(scope="session")
-def example(tmp_path_factory):
-    """The folder that `cistrix example` writes."""
-    from cistrix.workflows.example import write_example
-
-    return write_example(tmp_path_factory.mktemp("simulated") / "example")
-
-
-@pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The folder that `cistrix run --example` writes."""
+def written_once(tmp_path_factory, worker_id, name, *command):
+    """The output of a command, which the first of the parallel test processes to ask for runs."""
     from cistrix.cli.app import main
 
-    folder = tmp_path_factory.mktemp("run") / "demo"
-    assert main(["run", "--example", "-o", str(folder)]) == 0
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / name
+    with FileLock(folder.with_suffix(".lock")):
+        assert folder.exists() or main([*command, "-o", str(folder)]) == 0
     return folder
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory, worker_id):
+    return written_once(tmp_path_factory, worker_id, "example", "example")
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory, worker_id):
+    return written_once(tmp_path_factory, worker_id, "demo", "run", "--example")
+
+
+@pytest.fixture
+def study_here(monkeypatch):
+    """A study's tasks run in this process, which has loaded the libraries."""
+    from cistrix.workflows.study import workers
+
+    def run(_, tasks):
+        for folder, task in pickle.loads(pickle.dumps(tasks)).items():
+            yield folder, Context().run(workers.carry_out, task, folder, 1)
+
+    monkeypatch.setattr(workers, "_run_locally", run)
 
 
 @dataclass

@@ -29,7 +29,7 @@ exec 3>&1 4<&0 >&2 </dev/null
 
 
 @pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=place)
-def test_examples_run(page, example, tmp_path, request, monkeypatch):
+def test_examples_run(page, example, tmp_path, request, monkeypatch, study_here):
     monkeypatch.chdir(tmp_path)
     Path("example").symlink_to(example)
     if any("CISTRIX_DATA" in code for _, code in blocks(page)):

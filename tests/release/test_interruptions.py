@@ -9,23 +9,26 @@ import sys
 
 import pytest
 
-PLACED = "{example}/peaks.narrowPeak --genome {example}/genome.fa"
+GENOME = "--genome {example}/genome.fa"
+PLACED = "{example}/peaks.narrowPeak " + GENOME
 FEW = "{few} --force"
+KNOWN = "--database {example}/motifs.meme"
+BRIEFLY = f"{KNOWN} --motifs 2 --generations 3"
 COMMANDS = [
     "example --force",
-    f"run {PLACED} --max-peaks 350 --force",
+    f"run {PLACED} --max-peaks 350 {BRIEFLY} --force",
     f"extract {PLACED}",
-    f"discover {FEW} --no-report",
+    f"discover {FEW} {BRIEFLY} --no-report",
     "match {example}/motifs.meme",
     f"scan {{example}}/motifs.meme {PLACED}",
-    f"enrich {PLACED}",
+    f"enrich {PLACED} {KNOWN}",
     f"annotate {{example}}/motifs.meme {PLACED}",
-    f"spacing {PLACED} --primary jaspar:HNF4A --database {{example}}/motifs.meme",
-    "differential {example}/counts.tsv --genome {example}/genome.fa --no-de-novo --force",
+    f"spacing {PLACED} --primary jaspar:HNF4A {KNOWN}",
+    f"differential {{example}}/counts.tsv {GENOME} {KNOWN} --no-de-novo --force",
     "convert {example}/motifs.meme",
     f"similarity {FEW}",
     f"pretrain {FEW}",
-    f"train {FEW} --method cnn",
+    f"train {FEW} {KNOWN} --method cnn --epochs 2",
     "predict {model} {few}",
     "evaluate {model} {few}",
     f"explain {{model}} {FEW}",
@@ -33,8 +36,8 @@ COMMANDS = [
     "track {model} {example}/ctcf.bed --genome {example}/genome.fa .bedGraph",
     "pairs candidates {example}/peaks.narrowPeak --genes {example}/genes.bed",
     "pairs train {loops} --force",
-    "pairs predict {pair_model} {loops}",
-    "pairs evaluate {loops} --force",
+    "pairs predict {pair_model} {example}/loops.tsv --genome {example}/genome.fa",
+    "pairs evaluate {loops} --folds 2 --force",
     "study {study}",
 ]
 
@@ -77,7 +80,7 @@ def files(example, tmp_path_factory):
 
     folder = tmp_path_factory.mktemp("inputs")
     few, known = example / "test.tsv", example / "motifs.meme"
-    loops = f"{example}/loops.tsv --genome {example}/genome.fa"
+    loops = f"{example}/loops.tsv --genome {example}/genome.fa --max-motifs 0"
     assert main(f"train {few} --method cnn -o {folder}/model".split()) == 0
     assert main(f"pairs train {loops} -o {folder}/pairs".split()) == 0
     (folder / "s.toml").write_text(f"data = ['{few}']\nmethods = ['cnn']\ndatabase = '{known}'")

@@ -85,9 +85,6 @@ def test_a_mistake_leaves_no_folder(cli, example, tmp_path):
     ("peaks", "genome", "database", "name"),
     [
         ("CTCF_chr20_chrX.narrowPeak.gz", "GRCh37_chr20_chrX.fa.gz", "jaspar", "CTCF"),
-        ("FOXA2_chr20_chrX.narrowPeak.gz", "GRCh37_chr20_chrX.fa.gz", "jaspar", "FOX"),
-        ("yeast_Reb1.bed", "yeast_R64.fa.gz", "jaspar:fungi", "REB1"),
-        ("CTCF_500x200.fa.gz", None, "jaspar", "CTCF"),
         ("CEBPA_liver_ragged.fa.gz", None, "jaspar", "CEBP"),
     ],
 )

@@ -114,7 +114,7 @@ def test_mutants_on_both_strands_equal_those_that_are_written_out(model):
     np.testing.assert_allclose(effects[:, :, 2], expected, atol=0.01)
 
 
-def test_a_study_compares_by_correlation(folder, tmp_path):
+def test_a_study_compares_by_correlation(folder, tmp_path, study_here):
     text = f"""data = ["{folder / "train.csv"}"]
 target = "activity"
 database = "jaspar:nematodes"

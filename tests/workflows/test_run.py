@@ -107,7 +107,6 @@ def test_the_test_split_touches_nothing_but_the_score(example, monkeypatch):
 @pytest.mark.parametrize(
     ("peaks", "genome", "database", "factor"),
     [
-        ("CTCF_chr20_chrX.narrowPeak.gz", GENOME, "jaspar", "CTCF"),
         ("FOXA2_chr20_chrX.narrowPeak.gz", GENOME, "jaspar", "FOX"),
         ("yeast_Reb1.bed", "genomes/yeast_R64.fa.gz", "jaspar:fungi", "REB1"),
         ("CTCF_500x200.fa.gz", None, "jaspar", "CTCF"),

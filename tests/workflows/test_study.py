@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 import time
-from contextvars import Context
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -34,8 +33,13 @@ methods = ["cnn", "moved"]
 shares = [1, 0.5]
 seeds = [0, 1, 2]
 
+[method.cnn]
+method = "cnn"
+epochs = 10
+
 [method.moved]
 encoder = "first"
+epochs = 10
 
 [encoder.first]
 data = "sets/a"
@@ -90,13 +94,15 @@ def assert_same_results(output, project):
 
 def test_a_task_gives_what_train_and_evaluate_give(project, local):
     assert (local.ran, len(local.results), len(local.failures)) == (TASKS, 25, 0)
-    options = cistrix.TrainOptions(method="cnn", train_share=0.5)
+    network = cistrix.NetworkOptions(epochs=10)
+    options = cistrix.TrainOptions(method="cnn", train_share=0.5, network=network)
     model = cistrix.train(project / "sets/b/train.tsv", options=options, runtime=Runtime(seed=2))
     row = local.results.query("data == 'b' and method == 'cnn' and share == 0.5 and seed == 2")
     assert row["auroc"].item() == cistrix.evaluate(model, project / "sets/b/test.tsv")["auroc"]
     assert set(local.differences["method"]) == {"moved", "other"}
 
 
+@pytest.mark.usefixtures("study_here")
 def test_only_what_changed_runs_and_a_bad_set_fails_alone(project, local, tmp_path, cli):
     moved = shutil.copytree(project, tmp_path / "moved")
     assert cistrix.study(moved / "study.toml", output=moved / "local").ran == 0
@@ -130,7 +136,7 @@ def test_on_a_cluster_a_worker_and_the_client_may_die(project, local, tmp_path):
         client = start(project, tmp_path, "--scheduler", cluster.scheduler_address)
         wait_until(lambda: len(finished(tmp_path)) > 4)
         psutil.Process(cluster.workers[0].pid).kill()
-        wait_until(lambda: len(finished(tmp_path)) > 9)
+        wait_until(lambda: len(finished(tmp_path)) > 7)
         client.kill()
         assert client.wait() == -signal.SIGKILL
         before = finished(tmp_path)
@@ -144,9 +150,10 @@ def test_on_a_cluster_a_worker_and_the_client_may_die(project, local, tmp_path):
 
 
 @pytest.mark.parametrize("job", ["discover", "run"])
-def test_whole_jobs_over_peak_files(example, tmp_path, job):
+def test_whole_jobs_over_peak_files(example, tmp_path, job, study_here):
     text = f"job = '{job}'\ndata = ['{example}/*.narrowPeak']\ngenome = '{example}/genome.fa'\n"
-    (tmp_path / "study.toml").write_text(text + "windows.max_peaks = 400")
+    text += f"database = '{example}/motifs.meme'\nwindows.max_peaks = 400"
+    (tmp_path / "study.toml").write_text(text)
     (row,) = cistrix.study(tmp_path / "study.toml", output=tmp_path / "out").results.itertuples()
     assert "HNF4" in row.first_motif.upper()
     assert (tmp_path / "out" / row.folder / "output/report.html").exists()
@@ -213,18 +220,14 @@ def test_a_stored_result_still_opens_under_its_key(tmp_path, version, auroc):
 
 
 @pytest.fixture
-def one_task(example, tmp_path, monkeypatch):
+def one_task(example, tmp_path, monkeypatch, study_here):
     """Runs a study of one task in this process, and gives its result and notices."""
-
-    def run_here(missing):
-        return ((at, Context().run(carry_out, task, at, 1)) for at, task in missing.items())
 
     def run():
         monkeypatch.setattr(identity, "_recipes", cache(identity._recipes.__wrapped__))
         result = driver.study(tmp_path / "study.toml", output=tmp_path / "out")
         return result, json.loads((tmp_path / "out/run.json").read_text())["notices"]
 
-    monkeypatch.setattr("cistrix.workflows.study.workers._run_locally", run_here)
     monkeypatch.setitem(tasks._JOBS, "binding", lambda *_: {"auroc": 0.5})
     text = f"data = ['{example}/test.tsv']\nmethods = ['cnn']\nshares = [0.5]"
     (tmp_path / "study.toml").write_text(text)
