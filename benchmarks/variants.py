@@ -5,6 +5,7 @@ No setting was chosen on these variants, and none should be.
 
 import argparse
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -88,11 +89,30 @@ def naming_rows(
     return rows
 
 
+def speed_rows(
+    peaks: Path, genome: cistrix.Genome, rows: int, threads: int, sources: list[Path], folder: Path
+) -> Iterator[list[object]]:
+    """Each version scores with its own default model. Of small inputs, the best of three counts."""
+    rng, table = np.random.default_rng(0), folder / "variants.tsv"
+    at = np.sort(rng.integers(*LONG_ARM, rows))
+    substitutions(genome, at, rng).to_csv(table, sep="\t", index=False)
+    common = "--genome", genome.path, "--threads", threads
+    for number, source in enumerate(sources):
+        model, environment = folder / f"model{number}", {"PYTHONPATH": str(source.resolve())}
+        measure_command("train", peaks, "-o", model, *common, env=environment)
+        timings = (
+            measure_command("variants", model, table, *common, env=environment)
+            for _ in range(3 if rows < 100_000 else 1)
+        )
+        yield [source, *min(timings)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", type=Path, help="a folder that keeps the models between runs")
     parser.add_argument("--width", type=int, help="of the DNase windows, in place of the default")
     parser.add_argument("--rows", type=int, help="only time the command, on so many substitutions")
+    parser.add_argument("--against", type=Path, action="append", default=[], help="a src folder")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--saturation", action="store_true", help="of three elements, in HepG2")
     given = parser.parse_args()
@@ -123,13 +143,9 @@ def main() -> None:
 
         peaks = real_data() / "peaks" / "CTCF_chr20_chrX.narrowPeak.gz"
         if given.rows:
-            trained("ctcf", peaks).save(folder)
-            rng, table = np.random.default_rng(0), Path(folder) / "variants.tsv"
-            at = np.sort(rng.integers(*LONG_ARM, given.rows))
-            substitutions(genome, at, rng).to_csv(table, sep="\t", index=False)
-            common = "--genome", genome.path, "--threads", given.threads
-            timing = measure_command("variants", folder, table, *common)
-            print_table(["Substitutions", "s", "CPU s", "MB"], [[f"{given.rows:,}", *timing]])
+            sources = [Path(cistrix.__file__).parents[1], *given.against]
+            rows = speed_rows(peaks, genome, given.rows, given.threads, sources, Path(folder))
+            print_table(["Version", "s", "CPU s", "MB"], rows)
             return
         print_table(
             ["Substitutions", "Model", "A family is named", "The first is CTCF's"],

@@ -4,8 +4,9 @@ from cistrix.core.errors import InputError
 from cistrix.core.ledger import recording
 from cistrix.dna.assemblies import name_assembly
 from cistrix.dna.chromosome_keys import described_chromosome
-from cistrix.dna.chromosomes import ChromosomeNames
+from cistrix.dna.chromosomes import ChromosomeNames, RenamedGenome
 from cistrix.dna.genome import Genome
+from cistrix.io.genomes.reader import open_genome
 
 WORM = ["I", "II", "III", "IV", "V", "X"]
 
@@ -123,3 +124,17 @@ def test_the_two_human_mitochondria_are_kept_apart(lengths, name, expected):
 def test_an_accession_that_is_not_matched_is_explained(lengths, name, message):
     with pytest.raises(InputError, match=message):
         ChromosomeNames(Lengths(**lengths)).match([name])
+
+
+@pytest.mark.parametrize(
+    ("own", "given", "expected"),
+    [
+        ("1 2 X MT GL000192.1", "chr1", "chr1 chr2 chrX MT GL000192.1"),
+        ("chr1 chr2 chrUn_x", "2", "1 2 chrUn_x"),
+        ("chr1 chr2 chr3", "chr1 2", "chr1 2 chr3"),
+        ("1 chr1 2", "chr2", "1 chr1 chr2"),
+    ],
+)
+def test_chromosomes_that_a_file_lacks_take_its_style(saved, own, given, expected):
+    genome = open_genome(saved("".join(f">{name}\nACGT\n" for name in own.split())))
+    assert list(RenamedGenome(genome, given.split()).lengths) == expected.split()

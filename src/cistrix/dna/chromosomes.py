@@ -1,5 +1,6 @@
 """Reconciles the chromosome names in a user's file with those of a genome."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import islice, takewhile
@@ -20,6 +21,7 @@ _PLINK = {"23": "x", "24": "y", "25": "x", "xy": "x", "par1": "x", "par2": "x", 
 """PLINK's default codes. The pseudo-autosomal regions have X's coordinates."""
 _OLD_MITOCHONDRION = 16_571
 """The length of NC_001807, chrM of hg18 and hg19. MT of GRCh37 is NC_012920, of 16,569 bases."""
+_PLAIN = re.compile(r"(?:chr)?(?:[0-9]{1,2}[LR]?|[IVX]+|[YWZ])")
 _RIGHT_GENOME = "Use the genome that the coordinates refer to."
 _ACCESSIONS = (
     " If this is it, give both the same names: only human and mouse chromosomes are known by "
@@ -123,7 +125,7 @@ class RenamedGenome(Genome):
         self._genome = genome
         self._names = ChromosomeNames(genome)
         matched = self._names.match(names, path=path)
-        self._user_names = {name: name for name in genome.lengths}
+        self._user_names = _in_style_of(matched, genome.lengths)
         self._user_names |= {own: name for name, own in reversed(matched.items())}
         self._own = {name: own for own, name in self._user_names.items()}
         self.path = genome.path
@@ -144,6 +146,17 @@ def renamed(intervals: Intervals, names: Mapping[str, str]) -> Intervals:
     old = intervals.chrom.tolist()
     chrom = np.array(list(map(names.get, old, old)), object)
     return replace(intervals, chrom=chrom)
+
+
+def _in_style_of(matched: Mapping[str, str], lengths: Mapping[str, int]) -> dict[str, str]:
+    """All the genome's names; its plain chromosomes with or without chr, as the user's all are."""
+    plain = [own for own in lengths if _PLAIN.fullmatch(own)]
+    for prefix in ("chr", ""):
+        spelled = {own: prefix + own.removeprefix("chr") for own in plain}
+        given = [name == spelled[own] for name, own in matched.items() if own in spelled]
+        if given and all(given) and len(set(spelled.values())) == len(plain):
+            return {own: spelled.get(own, own) for own in lengths}
+    return {own: own for own in lengths}
 
 
 def _is_chrm(name: str) -> bool:

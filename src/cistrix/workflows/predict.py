@@ -46,10 +46,10 @@ def predict(
         for a row with no known base. A table's further columns follow, as text. A model of a
         quantity gives `prediction` in place of `probability`.
     """
-    import pandas as pd
+    with file_job(locals()):
+        import pandas as pd
 
-    runtime.apply()
-    return pd.concat(_batches(model, sequences, genome, places, runtime), ignore_index=True)
+        return pd.concat(_batches(model, sequences, genome, places, runtime), ignore_index=True)
 
 
 def write_predictions(

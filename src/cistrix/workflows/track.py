@@ -49,17 +49,17 @@ def track(
         a row for each base. Bins with no known base are left out. A model of a quantity gives
         `prediction` in place of `probability`.
     """
-    import pandas as pd
+    with file_job(locals()):
+        import pandas as pd
 
-    runtime.apply()
-    model = load_model(model)
-    name = "importance" if options.importance else model.scale.column
-    _, parts = _parts(model, regions, genome, columns, options, runtime)
-    tables = (
-        pd.DataFrame({"chrom": spans.chrom, "start": spans.start, "end": spans.end, name: values})
-        for spans, values in parts
-    )
-    return pd.concat(tables, ignore_index=True)
+        model = load_model(model)
+        name = "importance" if options.importance else model.scale.column
+        _, parts = _parts(model, regions, genome, columns, options, runtime)
+        tables = (
+            pd.DataFrame({"chrom": bins.chrom, "start": bins.start, "end": bins.end, name: values})
+            for bins, values in parts
+        )
+        return pd.concat(tables, ignore_index=True)
 
 
 def write_track(

@@ -36,9 +36,7 @@ def track_values(
             continue
         batch, spans, codes, own = batch.take(known), spans.take(known), codes[known], own[known]
         padded += int((~genome.contains(spans)).sum())
-        windows = Sequences(
-            codes.ravel(), np.arange(len(codes) + 1) * width, np.full(len(codes), "", object)
-        )
+        windows = Sequences.from_matrix(codes, [""] * len(codes))
         if importance:
             values = base_importance(effects_at(model, windows, own), codes)[own]
             at = places[known][own]

@@ -74,8 +74,7 @@ class Haplotypes:
         middles = (self.sequences.starts + self.sequences.lengths // 2)[:: 1 if other else 2]
         starts = (middles[:, None] + shifts - width // 2).ravel()
         codes = np.lib.stride_tricks.sliding_window_view(self.sequences.codes, width)[starts]
-        offsets = np.arange(len(starts) + 1) * width
-        return Sequences(codes.ravel(), offsets, np.full(len(starts), "", object))
+        return Sequences.from_matrix(codes, [""] * len(codes))
 
 
 class AlleleCheck:
