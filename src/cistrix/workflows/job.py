@@ -92,7 +92,8 @@ def file_job(arguments: Arguments) -> Iterator[None]:
             if Path(value).resolve() in outputs:
                 raise InputError("two outputs name this file", path=value, remedy="Name another.")
             outputs.append(Path(value).resolve())
-    for path in _paths(value for key, value in arguments.items() if not key.endswith("output")):
+    inputs = (value for key, value in arguments.items() if not key.endswith("output"))
+    for path in _paths(inputs) if outputs else ():
         if os.path.isfile(path) and Path(path).resolve() in outputs:  # noqa: PTH113
             raise overwrites_input(path)
     with notebook_progress(), recording(outputs):

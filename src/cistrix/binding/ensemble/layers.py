@@ -51,7 +51,8 @@ class Pass:
         inputs = [pooled.reshape(n, -1), composition * INPUT_SCALE]
         self._layers: list[tuple[Floats, Floats]] = []
         if layers:
-            below = below if kept is None else below * kept[:, 1]
+            if kept is not None:
+                below *= kept[:, 1]
             for layer in layers:
                 above = _convolve(below, weights[f"context{layer}"], 2**layer)
                 above += weights[f"context_bias{layer}"][:, None]
