@@ -119,6 +119,7 @@ def test_real_peaks(real_data, peaks, genome, database, factor):
         options=cistrix.RunOptions(database=database),
     )
     assert result.discovery.motifs[0].name.upper().startswith(factor)
+    assert result.discovery.families[0].central
     if genome == GENOME:
         assert result.metrics["auroc"] >= result.metrics["baselines"]["best_motif"]["auroc"]
 

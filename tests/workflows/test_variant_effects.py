@@ -350,6 +350,7 @@ def test_breaking_real_ctcf_sites_matters_far_more_than_a_change_nearby(real_dat
         "end = start + 1"
     )
     model = train(summits[summits.chrom == "chrX"], genome=genome)
+    assert model.held_out["auroc"] >= model.held_out["baselines"]["best_motif"]["auroc"]
     windows = load_sequences(
         summits[summits.chrom == "chr20"], genome=genome, windows=WindowOptions(width=201)
     )

@@ -75,9 +75,8 @@ def test_a_site_upstream_is_placed_there(promoters, tmp_path):
     given = {"genome": genome, "windows": WindowOptions(width=300)}
     [known] = cistrix.enrich(peaks, database=word_motif(NFY), **given).itertuples()
     assert known.central and -90 < known.position < -70
-    found = cistrix.discover(peaks, output=tmp_path / "out", options=FIRST_MOTIF, **given).families[
-        0
-    ]
+    discovery = cistrix.discover(peaks, output=tmp_path / "out", options=FIRST_MOTIF, **given)
+    found = discovery.families[0]
     assert found.central and -90 < found.position < -70
     assert "upstream, at -" in (tmp_path / "out/report.html").read_text()
 
