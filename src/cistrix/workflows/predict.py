@@ -42,7 +42,7 @@ def predict(
 
     Returns:
         The columns `name, probability`, with one row for each input row, in input order. The
-        probabilities presuppose the share of bound rows that the model was trained on, and are NaN
+        probabilities presuppose the model's `positive_share` of bound rows, and are NaN
         for a row with no known base. A table's further columns follow, as text. A model of a
         quantity gives `prediction` in place of `probability`.
     """
